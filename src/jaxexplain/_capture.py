@@ -1,0 +1,75 @@
+"""Keeps the frames that JAX strips from an error, but only where that error will be explained.
+
+Working code pays nothing for this: whether a wrapper is waiting is asked only once JAX fails.
+"""
+
+from __future__ import annotations
+
+import sys
+import threading
+from contextvars import ContextVar
+from types import CodeType, FrameType, TracebackType
+from typing import Any
+
+from jaxexplain import _settings
+from jaxexplain._guard import contained
+from jaxexplain._internals.filtering import before_filtering
+
+wrapper_codes: set[CodeType] = set()
+"""The code of `@explain`'s wrappers. One of them on the stack means that it is waiting."""
+
+block: ContextVar[list[Any] | None] = ContextVar("jaxexplain_block", default=None)
+"""The innermost `with explain()`, as [still open, the one round it]. A task can outlive it."""
+
+hosts: set[str] = set()
+"""The front doors that explain every error of the process, such as the IPython extension."""
+
+armed = False
+_arming = threading.Lock()
+_ATTRIBUTE = "_jaxexplain_frames"
+
+
+class Unpicklable:
+    """Holds a value on an exception, and leaves it behind when that is pickled or deep-copied."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(None), ()
+
+
+def arm() -> None:
+    global armed
+    with _arming:
+        if not armed and _settings.enabled():
+            before_filtering(_keep)
+            armed = True
+
+
+def is_awaited(frame: FrameType | None) -> bool:
+    """Whether an error that leaves `frame` is on its way to a front door."""
+    current = block.get()
+    while current and not current[0]:
+        current = current[1]
+    if current or hosts:
+        return True
+    while frame and frame.f_code not in wrapper_codes:
+        frame = frame.f_back
+    return frame is not None
+
+
+def _keep(traceback: TracebackType) -> None:
+    with contained():
+        error = sys.exception()
+        if error is not None and error.__traceback__ is traceback and is_awaited(sys._getframe()):
+            vars(error).setdefault(_ATTRIBUTE, Unpicklable(traceback))
+
+
+def stripped_traceback(error: BaseException) -> TracebackType | None:
+    kept = vars(error).get(_ATTRIBUTE)
+    return kept.value if kept else None
+
+
+def release(error: BaseException) -> None:
+    vars(error).pop(_ATTRIBUTE, None)

@@ -1,0 +1,56 @@
+"""Whose code is this? Reports point only at the user's, and patches change only the user's."""
+
+from __future__ import annotations
+
+import enum
+import functools
+import os
+import sysconfig
+from collections.abc import Mapping
+from types import CodeType
+from typing import Any
+
+JAX_PACKAGES = ("jax", "jaxlib")
+# Libraries even when they are run from a checkout.
+_LIBRARIES = frozenset(
+    {"chex", "diffrax", "equinox", "flax", "haiku", "jaxtyping", "numpyro", "optax"}
+)
+_GENERATED = ("<attrs ", "<@beartype", "<frozen ", "<decorator-gen")
+_STANDARD_LIBRARY = os.path.realpath(sysconfig.get_path("stdlib")) + os.sep
+
+
+class Owner(enum.Enum):
+    USER = enum.auto()
+    JAX = enum.auto()
+    LIBRARY = enum.auto()
+    GENERATED = enum.auto()  # such as a dataclass's `__init__`
+    JAXEXPLAIN = enum.auto()
+
+
+def package_named_in(namespace: Mapping[str, Any]) -> str:
+    name = namespace.get("__name__")
+    return name.partition(".")[0] if type(name) is str else ""
+
+
+def owner_of(code: CodeType, namespace: Mapping[str, Any]) -> Owner:
+    package = package_named_in(namespace)
+    if package in JAX_PACKAGES:
+        return Owner.JAX
+    if package == "jaxexplain":
+        return Owner.JAXEXPLAIN
+    if (
+        code.co_filename.startswith(_GENERATED)
+        or code.co_qualname.startswith("__create_fn__")
+        or package.startswith("namedtuple_")
+    ):
+        return Owner.GENERATED
+    return Owner.LIBRARY if package in _LIBRARIES or is_installed(code.co_filename) else Owner.USER
+
+
+@functools.lru_cache(maxsize=1024)
+def is_installed(filename: str) -> bool:
+    if filename.startswith("<"):
+        return False
+    path = os.path.realpath(filename)
+    folders = {*path.split(os.sep), *filename.split(os.sep)}
+    return path.startswith(_STANDARD_LIBRARY) or bool(folders & {"site-packages", "dist-packages"})

@@ -1,0 +1,1 @@
+"""What each library changes about a fix. Libraries are recognised by type, and never imported."""

@@ -1,0 +1,1 @@
+"""From a value to the place in the user's source that made it."""

@@ -1,0 +1,93 @@
+"""Where the user applied a transformation: the `@jax.jit`, or the `jax.jit(f, ...)`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from jaxexplain._evidence.callees import callee_of
+from jaxexplain._evidence.calls import Call
+from jaxexplain._evidence.site import Site
+from jaxexplain._origins.definitions import function_definition
+from jaxexplain._origins.trail import expressions, trail
+
+_SPELLINGS = {
+    "checkpoint": ("jax.checkpoint", "jax.remat", "jax.ad_checkpoint.checkpoint"),
+    "jacfwd": ("jax.jacfwd", "jax.hessian"),
+    "jacrev": ("jax.jacrev", "jax.jacobian", "jax.hessian"),
+    "shard_map": ("jax.shard_map", "jax.experimental.shard_map.shard_map"),
+}
+
+
+@dataclass(frozen=True)
+class Application:
+    site: Site  # `jax.jit`, `jax.jit(f, ...)` or `partial(jax.jit, ...)`
+    transformation: Site  # the `jax.jit` in that
+    decorates: Site | None  # the `def`, if this is a decorator
+
+    def option(self, keyword: str, position: int | None = None) -> Site | None:
+        """An option as written. `position` is its place in `jax.jit(f, ...)`, where `f` is 0."""
+        is_plain_call = getattr(self.site.node, "func", None) is self.transformation.node
+        return self.site.argument(position if is_plain_call else None, keyword)
+
+
+def application_of(call: Call, *spellings: str) -> Application | None:
+    """The one place that made the transformed function of `call`. None if there may be others.
+
+    `spellings` are the dotted names to look for, where they are not JAX's own for `call.name`.
+    """
+    names = spellings or _SPELLINGS.get(call.name, (f"jax.{call.name}",))
+    if found := list(_on_the_way_to(call, names)):
+        return found[0]
+    definition = function_definition(call.wraps, call.site)
+    if definition is None:
+        return None
+    for decorator in getattr(definition.node, "decorator_list", ()):
+        if found_decorator := _match(definition.at(decorator), names, definition):
+            return found_decorator
+    module = definition.at(definition.source.tree)
+    applied = [
+        application
+        for site in module.walk(ast.Call)
+        if (application := _match(site, names, None)) and _is_applied_to(site, call)
+    ]
+    return applied[0] if len(applied) == 1 else None
+
+
+def _on_the_way_to(call: Call, names: tuple[str, ...]) -> Iterator[Application]:
+    """Follow what was called back to where it was made, and in through `jit(vmap(f))`."""
+    outermost, skip = call, 0
+    while outermost.outer:
+        outermost = outermost.outer
+        skip += outermost.name == call.name
+    site = outermost.site
+    if not (outermost.direct and site and isinstance(site.node, ast.Call)):
+        return
+    current: Site | None = site.at(site.node.func)
+    for _ in range(8):
+        made = expressions(trail(current))[-1] if current else None
+        if made is None or not isinstance(made.node, ast.Call):
+            return
+        if found := _match(made, names, None) or _match(made.at(made.node.func), names, None):
+            if not skip:
+                yield found
+            skip -= 1
+        current = made.argument(0, "fun")
+
+
+def _match(site: Site, names: tuple[str, ...], decorates: Site | None) -> Application | None:
+    if decorates and site.is_one_of(*names):
+        return Application(site, site, decorates)
+    if site.calls(*names):
+        return Application(site, site.at(site.node.func), decorates)
+    first = site.argument(0) if site.calls("functools.partial") else None
+    return Application(site, first, decorates) if first and first.is_one_of(*names) else None
+
+
+def _is_applied_to(site: Site, call: Call) -> bool:
+    given = site.argument(0, "fun")
+    while given and isinstance(given.node, ast.Call):
+        given = given.argument(0, "fun")
+    callee = callee_of(given.value) if given else None
+    return bool(callee and call.callee and callee.function is call.callee.function)

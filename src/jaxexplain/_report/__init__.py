@@ -1,0 +1,1 @@
+"""Renderings of a Diagnosis: plain text, terminal colour and HTML."""

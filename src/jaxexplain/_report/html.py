@@ -1,0 +1,119 @@
+"""A report for notebooks. It has no script, loads nothing, and takes its colours from the page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from html import escape
+from typing import Any
+
+from jaxexplain._catalogue import page
+from jaxexplain._diagnosis import Culprit, Diagnosis, Fix, Location
+from jaxexplain._report.layout import code_of, pieces, printable, safety, shortened
+
+# Inline, because hosts strip <style>. Translucent tints under the page's own text colour are
+# legible in a light theme and in a dark one.
+_RED, _GREEN, _GREY = "229,72,77", "46,160,67", "128,128,128"
+_MONO = "font-family:var(--jp-code-font-family,ui-monospace,Menlo,Consolas,monospace)"
+_BOX = (
+    f"border-left:4px solid rgb({_RED});background:rgba({_GREY},.08);padding:8px "
+    "14px;line-height:1.45"
+)
+_BLOCK = (
+    f"{_MONO};margin:6px 0;padding:6px "
+    f"0;overflow-x:auto;background:rgba({_GREY},.12);border-radius:4px"
+)
+_CODE = f"{_MONO};color:inherit;background:rgba({_GREY},.2);padding:0 3px;border-radius:3px"
+_LINES = {
+    "added": f"background:rgba({_GREEN},.25)",
+    "removed": f"background:rgba({_RED},.22)",
+    "dim": "opacity:.7",
+}
+MAX_CODE_LINES = 80
+
+
+def html(diagnosis: Diagnosis) -> str:
+    parts = [
+        f'<div><b style="color:rgb({_RED})">jaxexplain [{_text(diagnosis.cause)}]</b> '
+        f"<b>{_prose(diagnosis.message)}</b></div>",
+        _excerpt(diagnosis._location) if diagnosis._location else "",
+        _block(_branches(_tree_of(diagnosis.culprits))) if diagnosis.culprits else "",
+        *(_fix(fix, "or" if n else "fix", diagnosis) for n, fix in enumerate(diagnosis.fixes)),
+        *(
+            f'<div style="margin:6px 0"><b>note:</b> {_prose(note)}</div>'
+            for note in diagnosis.notes
+        ),
+        f'<details style="margin-top:6px"><summary style="cursor:pointer;opacity:.8">More on '
+        f"{_text(diagnosis.cause)}</summary>{_page(diagnosis.cause)}</details>",
+    ]
+    # The two classes keep MathJax off the user's dollar signs.
+    return f'<div class="jaxexplain tex2jax_ignore mathjax_ignore" style="{_BOX}">{"".join(parts)}</div>'
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
+
+
+def _prose(text: str) -> str:
+    return re.sub(r"`([^`]+)`", rf'<code style="{_CODE}">\1</code>', _text(text))
+
+
+def _line(content: str, style: str = "") -> str:
+    return f'<div style="white-space:pre-wrap;padding:0 10px;{_LINES.get(style, "")}">{content or " "}</div>'
+
+
+def _block(lines: Iterator[str] | list[str]) -> str:
+    return f'<div style="{_BLOCK}">{"".join(lines)}</div>'
+
+
+def _mark(content: str) -> str:
+    return f'<span style="{_LINES["removed"]};border-bottom:2px solid rgb({_RED})">{content}</span>'
+
+
+def _excerpt(location: Location) -> str:
+    lines = [_line(_text(f"{location.file}, line {location.line}"), "dim")]
+    if location.text:
+        before, marked, after = (_text(shortened(part, 200)) for part in pieces(location))
+        lines.append(_line(before + _mark(marked) + after))
+    return _block(lines)
+
+
+def _tree_of(culprits: tuple[Culprit, ...]) -> dict[str | None, Any]:
+    """The branches that lead to culprits. Under None stands what is said of a culprit."""
+    tree: dict[str | None, Any] = {}
+    for culprit in culprits:
+        branch = tree
+        for step in culprit._steps if 0 < len(culprit._steps) <= 24 else (culprit.path,):
+            branch = branch.setdefault(step, {})
+        branch.setdefault(None, []).append(culprit.description)
+    return tree
+
+
+def _branches(tree: dict[str | None, Any], indent: str | None = None) -> Iterator[str]:
+    steps = [step for step in tree if step is not None]
+    for step in steps:
+        is_last, label = step == steps[-1], _text(shortened(step))
+        lead = "" if indent is None else indent + ("└─ " if is_last else "├─ ")
+        said = tree[step].get(None)
+        yield _line(lead + (f"{_mark(label)} {_prose('; '.join(said))}" if said else label))
+        yield from _branches(
+            tree[step], "" if indent is None else indent + ("   " if is_last else "│  ")
+        )
+
+
+def _fix(fix: Fix, label: str, diagnosis: Diagnosis) -> str:
+    code = list(code_of(fix, diagnosis._location))[:MAX_CODE_LINES]
+    lines = [_line(_text(shortened(text, 400)), style) for style, text in code]
+    return (
+        f'<div style="margin:6px 0"><b style="color:rgb({_GREEN})">{label}:</b> '
+        f'{_prose(fix.summary)}<span style="opacity:.7">{safety(fix)}</span></div>'
+        + (_block(lines) if lines else "")
+    )
+
+
+def _page(cause: str) -> str:
+    from markdown_it import MarkdownIt
+
+    body = (page(cause) or "").partition("\n")[2].replace("\n## ", "\n#### ")
+    rendered: str = MarkdownIt("commonmark", {"html": False}).enable("table").render(body)
+    return rendered

@@ -1,0 +1,152 @@
+"""The lines of a report. Plain text and terminal colour differ only in how they show styles."""
+
+from __future__ import annotations
+
+import textwrap
+import unicodedata
+from collections.abc import Iterator
+
+from jaxexplain._diagnosis import Diagnosis, Fix, Location
+from jaxexplain._patch import split_lines
+
+WIDTH = 79
+MAX_LINES = 45
+MAX_CODE_WIDTH = 160
+
+Line = list[tuple[str, str]]  # (style, text)
+_NO_BREAK = "\N{NO-BREAK SPACE}"
+
+
+def plain_text(diagnosis: Diagnosis) -> str:
+    return "\n".join("".join(text for _, text in line).rstrip() for line in layout(diagnosis))
+
+
+def layout(diagnosis: Diagnosis) -> list[Line]:
+    """The report, with less code and fewer alternatives if it would otherwise be too long."""
+    for fixes, code_lines in ((3, 24), (2, 20), (2, 12), (1, 12), (1, 4)):
+        lines = list(_lines(diagnosis, fixes, code_lines))
+        if len(lines) <= MAX_LINES:
+            return lines
+    return [*lines[: MAX_LINES - 2], [("dim", "...")], lines[-1]]
+
+
+def printable(text: str) -> str:
+    """Text with its control characters spelt out, so that it cannot drive a terminal."""
+    return "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in text)
+
+
+def _lines(diagnosis: Diagnosis, fixes: int, code_lines: int) -> Iterator[Line]:
+    yield from _paragraph(
+        "cause", f"jaxexplain [{diagnosis.cause}]: ", diagnosis.message, "headline"
+    )
+    if diagnosis._location:
+        yield from _excerpt(diagnosis._location)
+    for culprit in diagnosis.culprits:
+        yield from _paragraph(
+            "culprit", f"   {shortened(culprit.path)} ", culprit.description, indent=5
+        )
+    yield []
+    for number, fix in enumerate(diagnosis.fixes[:fixes]):
+        yield from _paragraph("fix", "or: " if number else "fix: ", fix.summary + safety(fix))
+        code = list(code_of(fix, diagnosis._location))
+        limit = min(code_lines, 8) if number else code_lines
+        if len(code) > limit:
+            code[limit - 1 :] = [("dim", f"... {len(code) - limit + 1} more lines")]
+        yield from ([(style, "  " + shortened(text, MAX_CODE_WIDTH))] for style, text in code)
+    for note in diagnosis.notes:
+        yield from _paragraph("note", "note: ", note)
+    yield [("dim", f"more: jaxexplain show {diagnosis.cause}")]
+
+
+def safety(fix: Fix) -> str:
+    return "" if fix._patch is None else " (safe)" if fix.safe else " (check it)"
+
+
+def code_of(fix: Fix, shown: Location | None) -> Iterator[tuple[str, str]]:
+    """A fix's changed lines, with an unchanged one where that is needed to place them."""
+    patch = fix._patch
+    if patch is None:
+        yield from (("code", "  " + line) for line in (fix.code or "").split("\n") if fix.code)
+        return
+    before = split_lines(patch.before)
+    end = -2
+    for change in patch.changes:
+        if 0 < change.start - end <= 1:
+            yield "code", "  " + before[end].rstrip()
+        elif not (
+            shown
+            and change.old
+            and (patch.label, change.start + 1) == (shown.file, shown.line)
+            and end < 0
+        ):
+            yield "dim", f"{patch.label}:{change.start + 1}"
+        yield from (("removed", "- " + line.removeprefix("\ufeff").rstrip()) for line in change.old)
+        yield from (
+            ("added", "+ " + line.removeprefix("\ufeff").rstrip()) for line in _trimmed(change.new)
+        )
+        end = change.start + len(change.old)
+        if change.new and change.new[-1].lstrip().startswith("@") and not change.old:
+            yield from (("code", "  " + line.rstrip()) for line in before[end : end + 1])
+            end += 1
+
+
+def _trimmed(lines: tuple[str, ...]) -> tuple[str, ...]:
+    filled = [index for index, line in enumerate(lines) if line.strip()]
+    return lines[filled[0] : filled[-1] + 1] if filled else ()
+
+
+def shortened(text: str, width: int = 120) -> str:
+    text = printable(text.expandtabs(4))
+    return text if len(text) <= width else f"{text[: width // 2]}...{text[3 - width // 2 :]}"
+
+
+def _paragraph(
+    style: str, label: str, text: str, body: str = "", indent: int = 2
+) -> Iterator[Line]:
+    parts = printable(text[:2000]).split("`")
+    parts[1::2] = [code.replace(" ", _NO_BREAK) if len(code) < 60 else code for code in parts[1::2]]
+    lines = textwrap.wrap(
+        "`".join(parts),
+        WIDTH,
+        initial_indent=" " * min(len(label), WIDTH - 1),
+        subsequent_indent=" " * indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    lines = [line.replace(_NO_BREAK, " ") for line in lines] or [""]
+    yield [(style, label), (body, lines[0].lstrip(" "))]
+    yield from ([(body, line)] for line in lines[1:])
+
+
+def _excerpt(location: Location) -> Iterator[Line]:
+    gutter = " " * len(str(location.line))
+    yield [("frame", f"{gutter}--> "), ("", f"{printable(location.file)}:{location.line}")]
+    if not location.text:
+        return
+    before, marked, after = (printable(part.expandtabs(4)) for part in pieces(location))
+    room = WIDTH - len(gutter) - 3
+    if len(before + marked + after) > room:
+        before = before.lstrip()
+    if len(before + marked) > room and len(before) > 24:
+        before = "..." + before[-max(room - len(marked) - 6, 21) :]
+    if len(before + marked + after) > room:
+        kept = (marked + after)[: room - len(before) - 3]
+        marked, after = kept[: len(marked)], kept[len(marked) :] + "..."
+    yield [("frame", f"{gutter} |")]
+    yield [("frame", f"{location.line} | "), ("", before), ("marked", marked), ("", after)]
+    yield [
+        ("frame", f"{gutter} | "),
+        ("marked", " " * _width(before) + "^" * max(_width(marked), 1)),
+    ]
+
+
+def pieces(location: Location) -> tuple[str, str, str]:
+    text, start, end = location.text, location.start, location.end
+    return text[:start], text[start:end], text[end:]
+
+
+def _width(text: str) -> int:
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in text
+    )

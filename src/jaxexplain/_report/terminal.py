@@ -1,0 +1,28 @@
+"""A report in colour. It is built from spans, never from markup, so the user's text stays text."""
+
+from __future__ import annotations
+
+from rich.text import Text
+
+from jaxexplain._diagnosis import Diagnosis
+from jaxexplain._report.layout import layout
+
+_STYLES = {
+    "cause": "bold red",
+    "headline": "bold",
+    "frame": "blue",
+    "marked": "bold red",
+    "culprit": "bold yellow",
+    "fix": "bold green",
+    "added": "green",
+    "removed": "red",
+    "note": "bold cyan",
+    "dim": "dim",
+}
+
+
+def coloured(diagnosis: Diagnosis) -> Text:
+    return Text("\n").join(
+        Text.assemble(*((text, _STYLES.get(style, "")) for style, text in line))
+        for line in layout(diagnosis)
+    )

@@ -1,0 +1,92 @@
+"""The wording that all findings about rejected values share."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+from jaxexplain._diagnosis import Culprit
+from jaxexplain._evidence.arrays import is_array
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.kinds import describe
+from jaxexplain._evidence.site import Site
+from jaxexplain._evidence.suspects import Role, Suspect
+from jaxexplain._evidence.trees import leaves
+from jaxexplain._origins.trail import expressions, trail_of
+from jaxexplain._rules.finding import Finding, Proof, Remedy
+
+MAX_GROUPS = 4
+MAX_PER_GROUP = 3
+
+
+def blame(
+    suspects: Sequence[Suspect],
+    message: str,
+    fixes: Sequence[Remedy | None],
+    *,
+    what: Callable[[Suspect], str] = lambda suspect: describe(suspect.value),
+    notes: Sequence[str | None] = (),
+    root_cause: bool = False,
+) -> Finding:
+    """A finding about rejected values. `what` completes "<path> is ..." for one of them."""
+    first = suspects[0]
+    proof = Proof.ROOT if root_cause else Proof.FAILED if first.proven else Proof.PRESENT
+    return Finding(message, culprits(suspects, what), fixes, site_of(first), notes, proof)
+
+
+def culprits(suspects: Sequence[Suspect], what: Callable[[Suspect], str]) -> list[Culprit]:
+    """A few of each type, with a count of the rest."""
+    groups: dict[type, list[Suspect]] = {}
+    for suspect in suspects:
+        groups.setdefault(type(suspect.value), []).append(suspect)
+    shown: list[Culprit] = []
+    for group in list(groups.values())[:MAX_GROUPS]:
+        for suspect in group[:MAX_PER_GROUP]:
+            text = f"is {what(suspect)}{'' if shown else _provenance(suspect)}"
+            if len(group) > MAX_PER_GROUP and suspect is group[MAX_PER_GROUP - 1]:
+                text += f", and {len(group) - MAX_PER_GROUP:,} more like it"
+            shown.append(Culprit(suspect.path, text, suspect.steps))
+    return shown
+
+
+def site_of(suspect: Suspect) -> Site | None:
+    """The part of the user's line to mark. For a result, that is in the `return`."""
+    call = suspect.call.site if suspect.call else None
+    if suspect.role is Role.RESULT:
+        steps = trail_of(suspect)
+        here = [
+            step.site for step in steps if step.site.statement.node is steps[0].site.statement.node
+        ]
+        return here[-1] if here else call
+    return suspect.written[0] or call
+
+
+def _provenance(suspect: Suspect) -> str:
+    """Where the value was made, if that is not on the line that the report shows."""
+    made, shown = expressions(trail_of(suspect)), site_of(suspect)
+    if not made or not shown or made[-1].where == shown.where:
+        return ""
+    if isinstance(made[-1].node, ast.Name):
+        return ""
+    if isinstance(made[-1].node, ast.Constant):
+        return f", from {made[-1].where}"
+    return f", from `{made[-1].brief}` ({made[-1].where})"
+
+
+def static_advice_note(evidence: Evidence, suspect: Suspect) -> str | None:
+    """JAX offers `static_argnames` for any bad leaf. Say why that is wrong for this one."""
+    if "static_arg" not in evidence.message:
+        return None
+    if suspect.call is None or not suspect.call.is_transformed:
+        return (
+            f"JAX suggests static_argnames. That does not apply: the jit is inside {suspect.user}."
+        )
+    name = suspect.root.name
+    if suspect.place.parent is None:
+        reason = "is data, and a static argument is a hashable constant"
+    elif any(is_array(leaf.value) for leaf in islice(leaves(suspect.root.value), 1000)):
+        reason = "holds arrays, which cannot be static"
+    else:
+        reason = "would be static as a whole"
+    return f"JAX suggests static_argnames. That is wrong here: `{name}` {reason}."

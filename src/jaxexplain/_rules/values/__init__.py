@@ -1,0 +1,1 @@
+"""Values that are not arrays, where an array is needed."""

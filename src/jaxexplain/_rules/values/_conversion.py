@@ -1,0 +1,84 @@
+"""Patches that convert each rejected value, at the expression where that does least harm."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+
+from jaxexplain._edits.operations import Edit
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.site import Site
+from jaxexplain._evidence.source import COMPREHENSIONS
+from jaxexplain._evidence.suspects import Role, Suspect
+from jaxexplain._origins.trail import Step, trail_of
+from jaxexplain._rules.finding import Remedy
+
+MAX_CONVERSIONS = 8
+
+
+def converted(
+    evidence: Evidence,
+    suspects: Sequence[Suspect],
+    summary: str,
+    code: str,
+    convert: Callable[[Site], Edit | None],
+    *,
+    safe: bool,
+    at_origin: bool = False,
+) -> Remedy:
+    """A fix that applies `convert` to each suspect's expression.
+
+    That is the one nearest to its use, which no other code sees. With `at_origin` it is the one
+    that made the value, for a conversion whose result can do all that the value could.
+    """
+    steps = [_step_for(suspect, at_origin) for suspect in suspects[:MAX_CONVERSIONS]]
+    found = {step.site.node: step for step in steps if step}
+    edits = [edit for step in found.values() if (edit := convert(step.site))]
+    is_complete = all(steps) and len(edits) == len(found)
+    if not is_complete or (len(suspects) > MAX_CONVERSIONS and len(found) > 1):
+        return Remedy(summary, code)
+    is_all = len(suspects) == len(evidence.suspects) or not evidence.suspects
+    if suspects[0].role is Role.OPERAND and any(_is_used_again(s.site) for s in found.values()):
+        is_all = False
+    return Remedy(
+        summary, code, edits, safe and is_all and not any(map(_is_shared, found.values()))
+    )
+
+
+def _step_for(suspect: Suspect, at_origin: bool) -> Step | None:
+    exact = [step for step in trail_of(suspect) if not step.keys]
+    if at_origin:
+        assigned = [
+            step
+            for step in exact
+            if isinstance(step.site.parent.node, ast.Assign | ast.Return) and not _is_shared(step)
+        ]
+        exact = assigned[-1:] or exact
+    return exact[0] if exact else None
+
+
+def _is_used_again(site: Site) -> bool:
+    """Whether later code takes the same variable, still unconverted."""
+    scope = site.function or site.at(site.source.tree)
+    later = (s for s in scope.walk(type(site.node)) if s.node.lineno >= site.node.lineno)
+    return bool(site.path) and any(s.path == site.path and s.node is not site.node for s in later)
+
+
+def _is_shared(step: Step) -> bool:
+    """Whether the expression also makes other values, which the conversion might not suit."""
+    if step.site.enclosing(*COMPREHENSIONS):
+        return True
+    for definition, call, _ in step.entered:
+        name = getattr(definition, "name", None)
+        names = call.at(call.source.tree).walk(ast.Name, ast.Attribute)
+        uses = sum(name in (getattr(n.node, "id", ""), getattr(n.node, "attr", "")) for n in names)
+        if uses > 1 or call.enclosing(ast.For, ast.While, *COMPREHENSIONS):
+            return True
+    return False
+
+
+def short_name(suspect: Suspect) -> str:
+    """Something to call the value in a line of example code."""
+    site, keys = suspect.written
+    name = (site.path or "") + "".join(map(str, keys)) if site and site.path else suspect.path
+    return name if len(name) <= 32 and " " not in name and "(" not in name else "x"

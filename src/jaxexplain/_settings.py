@@ -1,0 +1,21 @@
+"""What jaxexplain takes from its process: the environment variables, and when it was loaded."""
+
+import os
+import time
+
+LOADED_AT = time.time()
+
+_NO = ("0", "false", "off", "no")
+
+
+def enabled() -> bool:
+    return os.environ.get("JAXEXPLAIN", "1").lower() not in _NO
+
+
+def debugging() -> bool:
+    return os.environ.get("JAXEXPLAIN_DEBUG", "").lower() not in ("", *_NO)
+
+
+def strict() -> bool:
+    """Whether our own faults are raised, so that a test cannot pass over one."""
+    return os.environ.get("JAXEXPLAIN_DEBUG") == "raise"

@@ -1,0 +1,89 @@
+import os
+
+# Before JAX is imported. Our own faults are raised, so that the guard hides no bug from a test.
+os.environ["JAXEXPLAIN_DEBUG"] = "raise"
+os.environ["XLA_FLAGS"] = (
+    os.environ.get("XLA_FLAGS", "") + " --xla_force_host_platform_device_count=8"
+)
+
+import subprocess
+import sys
+import textwrap
+import types
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+import jaxexplain
+
+PRELUDE = "import jax\nimport jax.numpy as jnp\nimport numpy as np\n\n"
+
+
+@dataclass
+class Outcome:
+    """What came of running a program under `explain`."""
+
+    path: Path
+    error: Exception | None
+
+    @property
+    def diagnosis(self):
+        assert self.error is not None, "the program did not fail"
+        return jaxexplain.diagnose(self.error)
+
+    @property
+    def cause(self):
+        return self.diagnosis and self.diagnosis.cause
+
+    @property
+    def report(self):
+        (report,) = [note for note in self.error.__notes__ if note.startswith("jaxexplain")]
+        return report
+
+    @property
+    def paths(self):
+        return [culprit.path for culprit in self.diagnosis.culprits]
+
+    @property
+    def fix(self):
+        return self.diagnosis.fixes[0]
+
+    def patched(self):
+        """Apply the first fix's diff with `git apply`, and run the program again."""
+        assert self.fix.diff, f"no diff in:\n{self.report}"
+        subprocess.run(["git", "apply", "-"], input=self.fix.diff.encode(), check=True)
+        return execute(self.path)
+
+    def repaired(self):
+        """The program's text once its patches, three at most, have made it pass."""
+        outcome = self
+        for _ in range(3):
+            outcome = outcome.patched()
+            if outcome.error is None:
+                return self.path.read_text()
+        raise outcome.error
+
+
+def execute(path):
+    module = sys.modules["main"] = types.ModuleType("main")
+    module.__file__ = str(path)
+    try:
+        with jaxexplain.explain():
+            exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+    except Exception as error:
+        return Outcome(path, error)
+    return Outcome(path, None)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Run a program as `main.py`. Its first four lines import jax, jnp and np."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(program, prelude=PRELUDE):
+        path = tmp_path / "main.py"
+        path.write_text(prelude + textwrap.dedent(program).lstrip("\n"))
+        return execute(path)
+
+    return run

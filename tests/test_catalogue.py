@@ -1,0 +1,44 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from jaxexplain._investigate import rules
+
+FOLDER = Path(__file__).parents[1] / "catalogue"
+CAUSES = sorted(page.stem for page in FOLDER.glob("*.md") if page.stem != "README")
+HEADINGS = ["What happened", "Why JAX refuses", "Example", "Repair", "Other ways out", "Patch"]
+
+
+def sections(cause):
+    _, *parts = re.split(r"^## (.*)\n", (FOLDER / f"{cause}.md").read_text(), flags=re.M)
+    return dict(zip(parts[::2], (part.strip() for part in parts[1::2]), strict=True))
+
+
+def program(cause, heading):
+    return re.search(r"```python\n(.*?)```", sections(cause)[heading], re.S)[1]
+
+
+def test_every_rule_has_a_page_and_every_page_a_rule():
+    assert list(rules()) == CAUSES
+
+
+def test_the_index_links_every_page():
+    assert sorted(re.findall(r"\]\(([\w-]+)\.md\)", (FOLDER / "README.md").read_text())) == CAUSES
+
+
+@pytest.mark.parametrize("cause", CAUSES)
+def test_the_example_gets_its_cause_and_the_patch_that_the_page_promises(cause, run):
+    assert list(sections(cause)) == HEADINGS
+    outcome = run(program(cause, "Example"), prelude="")
+    assert outcome.cause == cause
+    if sections(cause)["Patch"].startswith("None"):
+        assert outcome.fix.diff is None
+    else:
+        assert "safe" in sections(cause)["Patch"].lower()
+        assert outcome.repaired()
+
+
+@pytest.mark.parametrize("cause", CAUSES)
+def test_the_repair_passes(cause, run):
+    assert run(program(cause, "Repair"), prelude="").error is None
