@@ -1,8 +1,40 @@
-"""Turns JAX's cryptic errors into a cause, a culprit and a concrete fix."""
+"""Turns JAX's cryptic errors into a cause, a culprit and a concrete fix.
+
+Importing this package imports neither JAX nor anything that renders a report.
+"""
+
+import sys as _sys
+import typing as _typing
 
 from jaxexplain._annotate import diagnose
 from jaxexplain._diagnosis import Diagnosis
 from jaxexplain._explain import explain
+from jaxexplain._install import install, uninstall
 
 __version__ = "0.1.0"
-__all__ = ["Diagnosis", "diagnose", "explain"]
+__all__ = ["Diagnosis", "check", "diagnose", "explain", "install", "uninstall"]
+
+
+def check(tree: object) -> list[Diagnosis]:
+    """What is wrong with a pytree, before anything fails. Empty if it is sound.
+
+    This calls the flatten and unflatten functions of the classes in it, the latter with
+    placeholders for the leaves. Nothing else in jaxexplain calls an unflatten.
+    """
+    from jaxexplain._check import check_tree
+
+    return check_tree(tree, _sys._getframe(1))
+
+
+def load_ipython_extension(shell: _typing.Any) -> None:
+    """Called by `%load_ext jaxexplain`."""
+    from jaxexplain._ipython import load
+
+    load(shell)
+
+
+def unload_ipython_extension(shell: _typing.Any) -> None:
+    """Called by `%unload_ext jaxexplain`."""
+    from jaxexplain._ipython import unload
+
+    unload(shell)

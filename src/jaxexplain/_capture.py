@@ -29,7 +29,7 @@ _arming = threading.Lock()
 _ATTRIBUTE = "_jaxexplain_frames"
 
 
-class Unpicklable:
+class LeftBehind:
     """Holds a value on an exception, and leaves it behind when that is pickled or deep-copied."""
 
     def __init__(self, value: Any) -> None:
@@ -63,7 +63,7 @@ def _keep(traceback: TracebackType) -> None:
     with contained():
         error = sys.exception()
         if error is not None and error.__traceback__ is traceback and is_awaited(sys._getframe()):
-            vars(error).setdefault(_ATTRIBUTE, Unpicklable(traceback))
+            vars(error).setdefault(_ATTRIBUTE, LeftBehind(traceback))
 
 
 def stripped_traceback(error: BaseException) -> TracebackType | None:
@@ -73,3 +73,8 @@ def stripped_traceback(error: BaseException) -> TracebackType | None:
 
 def release(error: BaseException) -> None:
     vars(error).pop(_ATTRIBUTE, None)
+
+
+def add_host(name: str) -> None:
+    arm()
+    hosts.add(name)

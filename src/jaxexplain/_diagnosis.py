@@ -77,6 +77,9 @@ class Diagnosis:
 
         return coloured(self)
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
     def _repr_html_(self) -> str:
         from jaxexplain._report.html import html
 

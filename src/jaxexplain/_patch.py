@@ -49,6 +49,16 @@ class Patch:
             lines[span] = change.new
         return "".join(lines)
 
+    def lines_after(self, line: int) -> range:
+        """The numbers of the lines that a line has become."""
+        shift = 0
+        for change in self.changes:
+            if change.start < line <= change.start + len(change.old):
+                return range(change.start + shift + 1, change.start + shift + len(change.new) + 1)
+            if change.start < line:
+                shift += len(change.new) - len(change.old)
+        return range(line + shift, line + shift + 1)
+
     @property
     def diff(self) -> str:
         name = self.label.replace(os.sep, "/")

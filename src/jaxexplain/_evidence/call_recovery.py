@@ -185,11 +185,12 @@ def _parameters_of(frame: Frame) -> tuple[tuple[Any, ...], dict[str, Any]]:
     names = inspect.getargs(frame.code)
     value = frame.locals.get
     extra, more = value(names.varargs or ""), value(names.varkw or "")
+    extra = extra if isinstance(extra, tuple | list) else ()
     count = frame.code.co_argcount
     return (
         (
             *(value(name, UNKNOWN) for name in names.args[:count]),
-            *(extra if type(extra) in (tuple, list) else ()),
+            *extra,
         ),
         {name: value(name, UNKNOWN) for name in names.args[count:]}
         | (more if type(more) is dict else {}),

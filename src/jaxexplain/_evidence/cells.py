@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import linecache
 import sys
+from collections.abc import Mapping
 from typing import Any
+
+TIMED = ("<timed exec>", "<timed eval>")  # what `%time` compiles its code as
 
 
 def running_shell() -> Any:
@@ -18,17 +21,35 @@ def text_in_memory(filename: str) -> str | None:
     return "".join(entry[2]) if entry and len(entry) == 4 and entry[1] is None else None
 
 
+def timed_text(magic_locals: Mapping[str, Any]) -> str | None:
+    """The code that `%time` is running. It registers none, so it is read from the magic's frame."""
+    text = magic_locals.get("expr")
+    return text if type(text) is str else None
+
+
 def cell_number(text: str) -> int | None:
-    """The number of the latest input with this text."""
+    """The number of the latest input that was compiled as this text, or that times it."""
     history = getattr(running_shell(), "history_manager", None)
-    inputs = history.input_hist_parsed if history else []
-    return next((n for n in range(len(inputs) - 1, 0, -1) if inputs[n] == text.rstrip("\n")), None)
+    if history is None:
+        return None
+    inputs = list(enumerate(zip(history.input_hist_parsed, history.input_hist_raw, strict=False)))
+    for number, (parsed, typed) in reversed(inputs[1:]):
+        if parsed == text.rstrip("\n") or ("%time" in typed and text.strip() in typed):
+            return number
+    return None
+
+
+def cell_as_typed(text: str) -> str | None:
+    number = cell_number(text)
+    return running_shell().history_manager.input_hist_raw[number] if number else None
 
 
 def cell_filenames() -> list[str]:
     """The names under which cells were compiled, latest first."""
-    if running_shell() is None:
+    history = getattr(running_shell(), "history_manager", None)
+    if history is None:
         return []
-    texts = {name: text_in_memory(name) for name in list(linecache.cache)}
-    numbered = [(cell_number(text), name) for name, text in texts.items() if text]
-    return [name for _, name in sorted((pair for pair in numbered if pair[0]), reverse=True)]
+    numbers = {text: number for number, text in enumerate(history.input_hist_parsed)}
+    texts = {name: (text_in_memory(name) or "").rstrip("\n") for name in list(linecache.cache)}
+    found = [(numbers[text], name) for name, text in texts.items() if text and text in numbers]
+    return [name for _, name in sorted(found, reverse=True)]

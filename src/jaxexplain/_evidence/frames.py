@@ -12,6 +12,7 @@ from types import FrameType, TracebackType
 from typing import Any
 
 from jaxexplain._capture import stripped_traceback
+from jaxexplain._evidence import cells
 from jaxexplain._evidence.ownership import Owner, owner_of, package_named_in
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.source import Source
@@ -85,7 +86,14 @@ class Frame:
 
     @cached_property
     def source(self) -> Source | None:
-        return Source.of(self.code.co_filename)
+        filename = self.code.co_filename
+        if filename not in cells.TIMED:
+            return Source.of(filename)
+        magic = self.caller
+        while magic and (magic.package, magic.name) != ("IPython", "time"):
+            magic = magic.caller
+        text = cells.timed_text(magic.locals) if magic else None
+        return Source.of_text(filename, text) if text else None
 
     @cached_property
     def scope(self) -> ast.AST | None:

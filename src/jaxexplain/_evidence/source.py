@@ -55,7 +55,7 @@ class Source:
     @staticmethod
     def of(filename: str) -> Source | None:
         if (text := cells.text_in_memory(filename)) is not None:
-            return _parsed(filename, text, None)
+            return Source.of_text(filename, text)
         try:
             with open(filename, "rb") as file:
                 data = file.read()
@@ -63,6 +63,10 @@ class Source:
             return _parsed(os.path.realpath(filename), data.decode(encoding), encoding)
         except (OSError, SyntaxError, ValueError):
             return None
+
+    @staticmethod
+    def of_text(name: str, text: str) -> Source | None:
+        return _parsed(name, text, None)
 
     @property
     def label(self) -> str:

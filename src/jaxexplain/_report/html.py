@@ -46,8 +46,9 @@ def html(diagnosis: Diagnosis) -> str:
         f'<details style="margin-top:6px"><summary style="cursor:pointer;opacity:.8">More on '
         f"{_text(diagnosis.cause)}</summary>{_page(diagnosis.cause)}</details>",
     ]
-    # The two classes keep MathJax off the user's dollar signs.
-    return f'<div class="jaxexplain tex2jax_ignore mathjax_ignore" style="{_BOX}">{"".join(parts)}</div>'
+    # The last two classes keep MathJax off the user's dollar signs.
+    classes = "jaxexplain tex2jax_ignore mathjax_ignore"
+    return f'<div class="{classes}" style="{_BOX}">{"".join(parts)}</div>'
 
 
 def _text(text: str) -> str:
@@ -59,7 +60,8 @@ def _prose(text: str) -> str:
 
 
 def _line(content: str, style: str = "") -> str:
-    return f'<div style="white-space:pre-wrap;padding:0 10px;{_LINES.get(style, "")}">{content or " "}</div>'
+    css = f"white-space:pre-wrap;padding:0 10px;{_LINES.get(style, '')}"
+    return f'<div style="{css}">{content or " "}</div>'
 
 
 def _block(lines: Iterator[str] | list[str]) -> str:

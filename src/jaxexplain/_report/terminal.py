@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import os
+from typing import TextIO
+
+from rich.console import Console
 from rich.text import Text
 
 from jaxexplain._diagnosis import Diagnosis
@@ -26,3 +30,11 @@ def coloured(diagnosis: Diagnosis) -> Text:
         Text.assemble(*((text, _STYLES.get(style, "")) for style, text in line))
         for line in layout(diagnosis)
     )
+
+
+def print_report(diagnosis: Diagnosis, stream: TextIO, colour: bool) -> None:
+    if not colour or os.environ.get("NO_COLOR"):
+        print(diagnosis, file=stream, flush=True)
+    else:
+        console = Console(file=stream, force_terminal=True, force_jupyter=False)
+        console.print(coloured(diagnosis), soft_wrap=True)
