@@ -1,0 +1,88 @@
+"""Objects that JAX took for one leaf, where the error came only later or in other words."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import Any
+
+import jax
+
+from jaxexplain._evidence.callees import callee_of
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.kinds import Kind, kind_of
+from jaxexplain._evidence.nodes import Root, find_nodes, given_to_jax
+from jaxexplain._evidence.records import holds_array
+from jaxexplain._evidence.suspects import Role, Suspect
+from jaxexplain._guard import UNKNOWN, attempt
+from jaxexplain._internals.pytree_frames import leaves_being_mapped
+
+
+def opaque_leaves(evidence: Evidence, kind: Kind) -> list[Suspect]:
+    """The instances of this kind that JAX needed to look inside, the one that failed first."""
+    found = _mapped_whole(evidence, kind) or _probed(evidence, kind) or _filtered(evidence, kind)
+    return found or [s for s in evidence.rejected(kind) if type(s.value) is not object]
+
+
+def is_method_self(suspect: Suspect) -> bool:
+    """Whether it is the `self` of a method that is decorated with the transformation."""
+    call = suspect.call
+    if not (call and call.is_transformed and call.callee and suspect.role is Role.LEAF):
+        return False
+    if suspect.place.parent or suspect.root.position != 0 or call.callee.bound:
+        return False
+    members = (member for base in type(suspect.value).__mro__ for member in vars(base).values())
+    callees = (callee_of(member) for member in members if type(member) is not staticmethod)
+    return any(callee and callee.function is call.callee.function for callee in callees)
+
+
+def _mapped_whole(evidence: Evidence, kind: Kind) -> list[Suspect]:
+    """`tree.map` handed its function a whole object, and that used it as an array."""
+    mapped = leaves_being_mapped(evidence.stack)
+    if mapped is None or mapped[0].locals.get("is_leaf") is not None:
+        return []
+    whole = [leaf for leaf in mapped[1] if kind_of(leaf) is kind and holds_array(leaf)]
+    failed = next((leaf for leaf in whole if _was_used_as_array(evidence, leaf)), None)
+    if failed is None:
+        return []
+    user = mapped[0].caller
+    while user and not user.is_users:
+        user = user.caller
+    calls = [call for call in evidence.calls if user and call.site is user.site]
+    roots = (Root(a, Role.LEAF, call) for call in calls[:1] for a in call.arguments)
+    return find_nodes(roots, lambda value: type(value) is type(failed))
+
+
+def _was_used_as_array(evidence: Evidence, leaf: Any) -> bool:
+    error = evidence.error
+    if type(error) is AttributeError and error.obj is leaf:
+        return hasattr(jax.Array, error.name or "")
+    if any(suspect.proven and type(suspect.value) is type(leaf) for suspect in evidence.suspects):
+        return True
+    is_refusal = isinstance(error, TypeError | ValueError) and not evidence.raised_by_user
+    is_operation = evidence.below or evidence.operands
+    return bool(is_refusal and is_operation) and f"{type(leaf).__name__}'" in evidence.message
+
+
+def _probed(evidence: Evidence, kind: Kind) -> list[Suspect]:
+    """JAX asked a leaf for an array's attributes, and the user's `__getattr__` raised."""
+    frame = evidence.frame
+    if not (frame and frame.name == "__getattr__" and frame.caller and frame.caller.is_jax):
+        return []
+    instance = frame.locals.get(frame.code.co_varnames[0])
+    if kind_of(instance) is not kind:
+        return []
+    roots = given_to_jax(evidence, enclosing=True)
+    return find_nodes(roots, lambda value: type(value) is type(instance))
+
+
+def _filtered(evidence: Evidence, kind: Kind) -> list[Suspect]:
+    """Equinox makes static whatever is not an array, so an object with arrays fails to hash."""
+    call = evidence.call
+    if not (call and call.package == "equinox" and "hashable" in evidence.message):
+        return []
+    found = find_nodes(given_to_jax(evidence), lambda value: kind_of(value) is kind)
+    return [
+        dataclasses.replace(suspect, proven=True)
+        for suspect in found[:200]
+        if holds_array(suspect.value) and attempt(hash, suspect.value) is UNKNOWN
+    ]

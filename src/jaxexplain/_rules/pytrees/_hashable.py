@@ -1,0 +1,137 @@
+"""Fixes for each kind of value that cannot be hashed."""
+
+from __future__ import annotations
+
+import ast
+from itertools import islice
+
+from jaxexplain._edits.names import ref
+from jaxexplain._edits.operations import (
+    Edit,
+    add_member,
+    append,
+    insert_before,
+    replace,
+    set_keyword,
+    wrap,
+)
+from jaxexplain._evidence.arrays import array_type, is_tracer
+from jaxexplain._evidence.calls import Call
+from jaxexplain._evidence.kinds import Kind, kind_of
+from jaxexplain._evidence.records import holds_array, is_users_class
+from jaxexplain._evidence.site import Site
+from jaxexplain._evidence.suspects import Suspect
+from jaxexplain._evidence.trees import is_node, leaves
+from jaxexplain._guard import UNKNOWN
+from jaxexplain._objects import loaded
+from jaxexplain._origins.definitions import function_definition, member
+from jaxexplain._origins.field_uses import concrete_use_of_parameter
+from jaxexplain._origins.registrations import DATACLASS, decorator
+from jaxexplain._origins.trail import expressions, trail_of
+from jaxexplain._rules.finding import Remedy
+from jaxexplain._rules.pytrees._freezing import as_tuple, no_longer_static
+from jaxexplain._rules.pytrees._methods import packed
+from jaxexplain._rules.pytrees._register import registration
+from jaxexplain._rules.pytrees._split import split_of
+from jaxexplain._rules.static import is_hashable
+
+
+def make_hashable(suspect: Suspect) -> Remedy:
+    value, call = suspect.value, suspect.call
+    assert call
+    made = expressions(trail_of(suspect))
+    # A display is best changed where it is written, unless something fills it afterwards.
+    site = made[-1] if made and _is_final(made[-1]) else made[0] if made else None
+    if holds_array(value):
+        return _with_arrays(suspect, call, made[0] if made else None)
+    if type(value) in (list, set):
+        is_flat = all(map(is_hashable, value))
+        function = "tuple" if type(value) is list else "frozenset"
+        edits = []
+        if site and is_flat:
+            edits = [as_tuple(site) if type(value) is list else wrap(site, function)]
+        elif site and all(type(row) is list and all(map(is_hashable, row)) for row in value):
+            edits = [replace(site, f"tuple(map(tuple, {site.text}))")]
+        return Remedy(f"make it a {function}.", f"{function}({suspect.path})", edits)
+    if type(value) is dict:
+        return _for_a_dict(suspect, call, site)
+    return _for_an_instance(suspect)
+
+
+def _is_final(site: Site) -> bool:
+    holder = site.parent.node
+    return isinstance(site.node, ast.List | ast.ListComp) and not isinstance(holder, ast.Assign)
+
+
+def _with_arrays(suspect: Suspect, call: Call, site: Site | None) -> Remedy:
+    value, root = suspect.value, suspect.root
+    definition = function_definition(call.wraps, call.site)
+    is_needed = definition and concrete_use_of_parameter(definition, root.name)
+    if is_tracer(value) and is_needed:
+        return Remedy("it is traced by an outer transformation: make it static there as well.")
+    found = array_type(value)
+    if found and (is_needed or suspect.place.parent) and len(found.shape) < 2:
+        if not found.shape:
+            edits = [append(site, ".item()")] if site else []
+            return Remedy("pass a Python number.", f"{suspect.path}.item()", edits)
+        edits = (
+            [replace(site, f"tuple({append(site, '.tolist()').text})")]
+            if site and is_needed
+            else []
+        )
+        summary = "keep it as a tuple, or pass the array as a separate argument that is not static."
+        return Remedy(summary, f"tuple({suspect.path}.tolist())", edits)
+    summary = f"remove `{root.name}` from the static arguments, so that its arrays are traced."
+    edits = no_longer_static(call, root)
+    if suspect.place.parent is None and is_users_class(type(value)) and not is_node(value):
+        register = registration(split_of([value], suspect), suspect)
+        both = [*register.edits, *edits] if register.edits and edits else []
+        return Remedy(f"{register.summary[:-1]}, and {summary}", register.code, both)
+    is_data = all(kind_of(leaf.value) is Kind.ARRAY for leaf in islice(leaves(root.value), 1000))
+    return Remedy(summary, edits=edits if is_data and not is_needed else [])
+
+
+def _for_a_dict(suspect: Suspect, call: Call, site: Site | None) -> Remedy:
+    is_flat = all(map(is_hashable, suspect.value.values()))
+    if loaded("flax.core.FrozenDict") is not UNKNOWN:
+        frozen = ref("flax.core.FrozenDict")
+        edits = [wrap(site, frozen)] if site and is_flat else []
+        return Remedy("make it a `FrozenDict`.", f"{frozen}({suspect.path})", edits)
+    name, definition = suspect.root.name, function_definition(call.wraps, call.site)
+    edits = []
+    if is_flat and site and definition and not suspect.place.parent and _has_one_caller(definition):
+        body = definition.node.body
+        first = definition.at(body[ast.get_docstring(definition.node) is not None])
+        items = replace(site, f"tuple({append(site, '.items()').text})")
+        edits = [insert_before(first, f"{name} = dict({name})"), items]
+    summary = "pass its items as a tuple, or use a frozen dataclass or a NamedTuple in its place."
+    return Remedy(summary, f"tuple({suspect.path}.items())", edits)
+
+
+def _has_one_caller(definition: Site) -> bool:
+    names = definition.at(definition.source.tree).walk(ast.Name)
+    own = getattr(definition.node, "name", None)
+    return sum(name.node.id == own for name in names) == 1
+
+
+def _for_an_instance(suspect: Suspect) -> Remedy:
+    split = split_of([suspect.value], suspect)
+    name, definition = split.cls.__name__, split.definition
+    plain = decorator(definition, *DATACLASS) if definition else None
+    if plain and definition:
+        edits: list[Edit] = []
+        if not split.assigned and not member(definition, "__post_init__"):
+            has_options = isinstance(plain.node, ast.Call)
+            edits = [
+                set_keyword(plain, "frozen", "True")
+                if has_options
+                else append(plain, "(frozen=True)")
+            ]
+        summary = f"make `{name}` a frozen dataclass, which hashes by its fields."
+        return Remedy(summary, "@dataclass(frozen=True)", edits)
+    if definition and member(definition, "__eq__"):
+        method = f"def __hash__(self):\n    return hash({packed('self', list(split.values))})"
+        is_possible = not split.assigned and all(map(is_hashable, split.values.values()))
+        summary = f"give `{name}` a `__hash__`: defining `__eq__` takes away the inherited one."
+        return Remedy(summary, method, [add_member(definition, method)] if is_possible else [])
+    return Remedy("use a hashable value in its place: a frozen dataclass, a NamedTuple or a tuple.")

@@ -1,0 +1,140 @@
+"""An array sits in a node's static data."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.names import ref
+from jaxexplain._edits.operations import wrap
+from jaxexplain._evidence.arrays import is_array, is_tracer
+from jaxexplain._evidence.callees import callee_of
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.inspection import Inspection
+from jaxexplain._evidence.kinds import describe
+from jaxexplain._evidence.nodes import (
+    culprit_at,
+    find_nodes,
+    flattened_by_jax,
+    given_to_jax,
+    on_the_line,
+)
+from jaxexplain._evidence.records import fields_of, parts_of
+from jaxexplain._evidence.static_fields import static_fields
+from jaxexplain._evidence.trees import is_node, static_data, type_of
+from jaxexplain._internals.pytree_frames import refused_by_nnx
+from jaxexplain._objects import class_attribute, is_a
+from jaxexplain._origins.flattening import constructor_of
+from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.pytrees._to_data import needed_as_constant, to_data
+
+_COMPARING = re.compile(
+    r"metadata|__eq__|truth value of an array|hashable|custom (dataclass )?node data|"
+    r"could not be broadcast together"
+)
+
+
+@rule("array-in-aux-data")
+def array_in_aux_data(evidence: Evidence) -> Finding | None:
+    if refused := refused_by_nnx(evidence.below):
+        return _in_nnx(evidence, *refused)
+    is_leak = evidence.error_is("jax.errors.UnexpectedTracerError")
+    is_traced_comparison = (
+        evidence.error_is("jax.errors.TracerBoolConversionError") and len(evidence.below) > 3
+    )
+    compares = evidence.failing_calls and _COMPARING.search(evidence.message)
+    if not (is_leak or is_traced_comparison or compares or isinstance(evidence, Inspection)):
+        return None
+    wanted = is_tracer if is_leak else _is_real_array
+
+    def has_one(node: Any) -> bool:
+        is_custom = type(node) not in (dict, list, tuple) and is_node(node)
+        return is_custom and bool(_compared(static_data(node), wanted))
+
+    nearby = on_the_line(evidence.site if is_leak else None)
+    suspects = find_nodes(chain(given_to_jax(evidence), nearby), has_one)
+    suspects = suspects or find_nodes(flattened_by_jax(evidence), has_one)
+    if not suspects:
+        return None
+    first, cls = suspects[0], type_of(suspects[0].value)
+    fields = {n: v for n, v in static_fields(first.value).items() if _compared(v, wanted)}
+    culprits = [
+        culprit_at(
+            first, f"is {describe(value)}, in the static data of `{cls.__name__}`", f".{name}"
+        )
+        for name, value in list(fields.items())[:3]
+    ]
+    array = _compared(static_data(first.value), wanted)[0]
+    consequence = (
+        "so a tracer escaped in it from the function that made it"
+        if is_tracer(array)
+        else "which JAX has to compare with `==` and hash"
+    )
+    as_tuple = Remedy(
+        "if it is a small constant, keep it static as a tuple. Each value compiles anew.",
+        f"tuple({next(iter(fields), 'array')}.tolist())",
+    )
+    fixes = [to_data(cls, list(fields), evidence.site), None if is_tracer(array) else as_tuple]
+    if needed_as_constant(cls, list(fields), evidence.site):
+        fixes.reverse()
+    return Finding(
+        f"`{cls.__name__}` keeps an array in its static data, {consequence}.",
+        culprits or [culprit_at(first, f"has {describe(array)} in its static data")],
+        fixes,
+        first.written[0],
+        proof=Proof.ROOT,
+    )
+
+
+def _is_real_array(value: Any) -> bool:
+    return is_array(value) and not is_a(value, np.generic)
+
+
+def _compared(static: Any, wanted: Callable[[Any], bool]) -> list[Any]:
+    """The arrays that `==` on static data reaches. A wrapper with its own `__eq__` hides them."""
+    found, pending = [], [static]
+    for value in pending:
+        if wanted(value):
+            found.append(value)
+        elif len(pending) < 2_000 and _compares_by_parts(value):
+            pending += [part for _, part in parts_of(value)] or fields_of(value).values()
+    return found
+
+
+def _compares_by_parts(value: Any) -> bool:
+    if is_a(value, dict, list, tuple):
+        return True
+    callee = callee_of(class_attribute(type(value), "__eq__"))
+    return bool(callee and not callee.is_users)
+
+
+def _in_nnx(evidence: Evidence, module: Any, name: str, value: Any) -> Finding | None:
+    if "static" not in evidence.message:
+        return None
+    cls = type(module)
+    container = {dict: "Dict", list: "List"}.get(type(value), "data")
+    wrapper = ref(f"flax.nnx.{container}")
+    assigned = constructor_of(cls, evidence.site).assignments.get(name, [])
+    sites = [
+        site for site in assigned if isinstance(site.statement.node, ast.Assign | ast.AnnAssign)
+    ]
+    if any(isinstance(site.node, ast.Constant) or site.calls("flax.nnx.static") for site in sites):
+        wrapper = ref("flax.nnx.data")
+        sites = [site for site in sites if isinstance(site.node, ast.Constant)]
+    return Finding(
+        f"NNX treats `{cls.__name__}.{name}` as static, but it holds arrays or modules.",
+        [Culprit(f"{cls.__name__}.{name}", f"is {describe(value)}")],
+        [
+            Remedy(
+                f"mark it as data with `{wrapper}`.",
+                f"self.{name} = {wrapper}(...)",
+                [wrap(site, wrapper) for site in sites[:1]],
+            )
+        ],
+    )

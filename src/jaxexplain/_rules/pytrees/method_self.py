@@ -1,0 +1,89 @@
+"""A transformation decorates a method, so `self` is traced."""
+
+from __future__ import annotations
+
+import ast
+
+from jaxexplain._edits.names import ref
+from jaxexplain._edits.operations import set_option
+from jaxexplain._evidence.calls import DIFFERENTIATORS, Call
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.kinds import Kind, describe
+from jaxexplain._evidence.opaque import is_method_self, opaque_leaves
+from jaxexplain._evidence.records import holds_array
+from jaxexplain._evidence.suspects import Suspect
+from jaxexplain._objects import is_instance_of
+from jaxexplain._origins.applications import application_of
+from jaxexplain._origins.definitions import function_definition
+from jaxexplain._rules.blame import blame
+from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.pytrees._register import register_all, with_fields
+from jaxexplain._rules.pytrees._split import Split, split_of
+from jaxexplain._rules.static import static_arguments
+
+
+@rule("method-self")
+def method_self(evidence: Evidence) -> Finding | None:
+    suspects = opaque_leaves(evidence, Kind.INSTANCE)[:1]
+    if not suspects or not is_method_self(first := suspects[0]):
+        return None
+    call, split = first.call, split_of([first.value], first)
+    assert call and call.callee
+    method, own = f"{split.cls.__name__}.{call.callee.name}", first.root.name
+    message = (
+        f"{first.user} decorates the method `{method}`, so it takes `{own}` for data, and "
+        f"`{split.cls.__name__}` is not a pytree."
+    )
+    note = None
+    if split.assigned and "static_arg" in evidence.message:
+        note = (
+            f"JAX suggests static_argnums. That is wrong here: {split.assigned.where} changes "
+            f"`{split.assigned.node.attr}`, and the compiled method would keep its old value."
+        )
+    is_module = is_instance_of(first.value, "flax.linen.Module", "haiku.Module")
+    return blame(
+        suspects,
+        message,
+        [_transform_apply(call)] if is_module else _fixes(evidence, first, call, split),
+        what=lambda suspect: describe(suspect.value) + ("" if is_module else with_fields(split)),
+        notes=[note],
+    )
+
+
+def _fixes(evidence: Evidence, suspect: Suspect, call: Call, split: Split) -> list[Remedy | None]:
+    if call.name in DIFFERENTIATORS:
+        return [_option(call, "argnums", "1", "differentiate by the argument after `self`.")]
+    if call.name == "vmap":
+        axes = ", ".join(["None", *("0" for a in call.arguments[1:] if a.position is not None)])
+        return [_option(call, "in_axes", f"({axes})", "leave `self` out of the mapping.")]
+    definition = function_definition(call.wraps, call.site)
+    stores = definition.walk(ast.Attribute) if definition else ()
+    if any(type(s.node.ctx) is ast.Store and s.text.startswith("self.") for s in stores):
+        summary = (
+            "the method assigns to `self`, which compiled code cannot do. Move its arithmetic into "
+            "a staticmethod that takes the fields and returns their new values, and assign those."
+        )
+        return [
+            Remedy(summary, f"@staticmethod\n@{ref(f'jax.{call.name}')}\ndef _compute(...): ...")
+        ]
+    register = register_all(evidence, [suspect], split)
+    register = Remedy(register.summary, register.code, register.edits)
+    static = None if split.assigned else static_arguments(call, [suspect.root], safe=False)
+    if static:
+        caveat = f"{static.summary} Its fields must not change afterwards."
+        static = Remedy(caveat, static.code, static.edits)
+    return [register, static] if holds_array(suspect.value) else [static, register]
+
+
+def _option(call: Call, keyword: str, text: str, summary: str) -> Remedy:
+    application = application_of(call)
+    is_unset = application and not application.option(keyword)
+    edits = [set_option(application, keyword, text)] if application and is_unset else []
+    return Remedy(summary, f"{keyword}={text}", edits)
+
+
+def _transform_apply(call: Call) -> Remedy:
+    return Remedy(
+        "remove the decorator, and transform the module's pure `apply` function instead.",
+        f"{ref(f'jax.{call.name}')}(model.apply)",
+    )

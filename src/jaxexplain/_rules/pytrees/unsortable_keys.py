@@ -1,0 +1,108 @@
+"""A dict's keys cannot be sorted."""
+
+from __future__ import annotations
+
+import collections
+import enum
+from itertools import chain
+from typing import Any
+
+from jaxexplain._edits.names import ref
+from jaxexplain._edits.operations import add_member, replace, set_keyword, wrap
+from jaxexplain._evidence.calls import Argument
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.inspection import Inspection
+from jaxexplain._evidence.nodes import Root, culprit_at, find_nodes, given_to_jax, on_the_line
+from jaxexplain._evidence.site import Site
+from jaxexplain._evidence.suspects import Role, Suspect
+from jaxexplain._evidence.trees import key_text
+from jaxexplain._guard import UNKNOWN, attempt
+from jaxexplain._internals.pytree_frames import being_flattened
+from jaxexplain._objects import attribute
+from jaxexplain._origins.definitions import class_definition
+from jaxexplain._origins.registrations import DATACLASS, decorator
+from jaxexplain._origins.trail import expressions, trail_of
+from jaxexplain._rules.blame import site_of
+from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.wording import listing
+
+
+@rule("unsortable-keys")
+def unsortable_keys(evidence: Evidence) -> Finding | None:
+    is_sorting = "sorting pytree" in evidence.message or (
+        evidence.call and "'<' not supported" in evidence.message
+    )
+    if not (is_sorting or isinstance(evidence, Inspection)):
+        return None
+    suspects = find_nodes(given_to_jax(evidence), _is_unsortable)
+    suspects = suspects or find_nodes(
+        chain(_in_frames(evidence), on_the_line(evidence.site)), _is_unsortable
+    )
+    if not suspects:
+        return None
+    first = suspects[0]
+    examples = {type(key): key for key in reversed(first.value)}
+    classes = list(examples)[::-1]
+    if len(classes) == 1:
+        why = f"keys of type `{classes[0].__name__}` have no order"
+        shown = [key_text(key) for key, _ in zip(first.value, range(3), strict=False)]
+    else:
+        why = f"it cannot compare {listing([f'`{cls.__name__}`' for cls in classes])}"
+        shown = [key_text(examples[cls]) for cls in classes]
+    return Finding(
+        f"JAX sorts the keys of a dict, and {why}.",
+        [culprit_at(first, f"has keys such as {listing(list(dict.fromkeys(shown)))}")],
+        [
+            _give_order(classes[0], evidence.site) if len(classes) == 1 else None,
+            *_other_keys(first),
+        ],
+        site_of(first),
+        proof=Proof.ROOT,
+    )
+
+
+def _is_unsortable(value: Any) -> bool:
+    return type(value) in (dict, collections.defaultdict) and attempt(sorted, value) is UNKNOWN
+
+
+def _in_frames(evidence: Evidence) -> list[Root]:
+    """What JAX was flattening. If that is not an argument, a traced function returned it."""
+    tree = being_flattened(evidence.below)
+    call = next((call for call in reversed(evidence.failing_calls) if call.callee), None)
+    if call and call.callee:
+        name = f"{call.callee.name}(...)" if call.callee.name.isidentifier() else "result"
+        return [Root(Argument(name, tree, returned_by=call.functions[0]), Role.RESULT, call)]
+    return [Root(Argument("tree", tree), Role.LEAF, evidence.call)]
+
+
+def _give_order(cls: type, near: Site | None) -> Remedy | None:
+    definition, name = class_definition(cls, near), cls.__name__
+    if definition is None:
+        return None
+    if issubclass(cls, enum.Enum):
+        base = definition.at(definition.node.bases[-1])
+        values = [attribute(member, "_value_") for member in cls.__members__.values()]
+        if base.is_one_of("enum.Enum") and all(type(value) is int for value in values):
+            edits = [replace(base, ref("enum.IntEnum"))]
+            return Remedy(f"make `{name}` an `IntEnum`, whose members have an order.", None, edits)
+        method = "def __lt__(self, other):\n    return self.name < other.name"
+        return Remedy(
+            f"give `{name}` an order with `__lt__`.", method, [add_member(definition, method)]
+        )
+    if (plain := decorator(definition, *DATACLASS)) and hasattr(plain.node, "keywords"):
+        edits = [set_keyword(plain, "order", "True")]
+        return Remedy(f"give `{name}` an order with `order=True`.", None, edits)
+    return Remedy(f"give `{name}` an order with `__lt__`.")
+
+
+def _other_keys(suspect: Suspect) -> list[Remedy]:
+    made = expressions(trail_of(suspect))[-1:]
+    ordered = ref("collections.OrderedDict")
+    is_input = suspect.call and suspect.call.name in ("jit", "leaves", "flatten", "vmap", "grad")
+    is_display = made and made[0].text.startswith("{")
+    edits = (
+        [wrap(made[0], ordered)] if is_display and (is_input or suspect.role is Role.RESULT) else []
+    )
+    keep = Remedy(f"use an `{ordered}`, whose keys JAX keeps in their order.", None, edits)
+    rename = Remedy("use keys of one sortable type, such as string keys throughout.")
+    return [keep, rename] if edits else [rename, keep]
