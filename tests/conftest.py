@@ -49,10 +49,15 @@ class Outcome:
     def fix(self):
         return self.diagnosis.fixes[0]
 
-    def patched(self):
-        """Apply the first fix's diff with `git apply`, and run the program again."""
+    def apply(self):
+        """Apply the first fix's diff with `git apply`."""
         assert self.fix.diff, f"no diff in:\n{self.report}"
-        subprocess.run(["git", "apply", "-"], input=self.fix.diff.encode(), check=True)
+        diff = self.fix.diff.encode(self.fix._patch.encoding)
+        subprocess.run(["git", "apply", "--whitespace=nowarn", "-"], input=diff, check=True)
+
+    def patched(self):
+        """What comes of running the program with that diff."""
+        self.apply()
         return execute(self.path)
 
     def repaired(self):
@@ -78,12 +83,32 @@ def execute(path):
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    """Run a program as `main.py`. Its first four lines import jax, jnp and np."""
+    """Run a program as `main.py`. Unless it is bytes, four lines that import jax, jnp and np come first."""
     monkeypatch.chdir(tmp_path)
 
     def run(program, prelude=PRELUDE):
         path = tmp_path / "main.py"
-        path.write_text(prelude + textwrap.dedent(program).lstrip("\n"))
+        if isinstance(program, str):
+            program = (prelude + textwrap.dedent(program).lstrip("\n")).encode()
+        path.write_bytes(program)
         return execute(path)
 
     return run
+
+
+@pytest.fixture
+def python(tmp_path):
+    """Run `python ARGS` in a process of its own, in the test's folder."""
+
+    def python(*args, env=None, text=True, **options):
+        return subprocess.run(
+            [sys.executable, *map(str, args)],
+            cwd=tmp_path,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            text=text,
+            timeout=240,
+            **options,
+        )
+
+    return python

@@ -62,7 +62,9 @@ def is_awaited(frame: FrameType | None) -> bool:
 def _keep(traceback: TracebackType) -> None:
     with contained():
         error = sys.exception()
-        if error is not None and error.__traceback__ is traceback and is_awaited(sys._getframe()):
+        if error is None or error.__traceback__ is not traceback:
+            return
+        if _settings.enabled() and is_awaited(sys._getframe()):
             vars(error).setdefault(_ATTRIBUTE, LeftBehind(traceback))
 
 

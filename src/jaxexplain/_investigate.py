@@ -73,9 +73,12 @@ def _fix(remedy: Remedy, site: Site | None) -> Fix:
     patch = None
     with contained():
         patch = patch_from(remedy.edits)
-    spell = Speller(remedy.edits[0].site if remedy.edits else site).spell
-    code = remedy.code and spell(remedy.code)
-    return Fix(spell(remedy.summary), code, remedy.safe and patch is not None, patch)
+    site = remedy.edits[0].site if remedy.edits else site
+    speller = Speller(site)
+    code = remedy.code and speller.spell(remedy.code)
+    if code and site:
+        code = "\n".join([*speller.missing, code])
+    return Fix(speller.spell(remedy.summary), code, remedy.safe and patch is not None, patch)
 
 
 def _other_offenders(finding: Finding, evidence: Evidence) -> str | None:

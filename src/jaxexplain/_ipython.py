@@ -12,7 +12,7 @@ from typing import Any
 from jaxexplain import _capture
 from jaxexplain._annotate import annotate, diagnose, reports_lifted
 from jaxexplain._diagnosis import Diagnosis
-from jaxexplain._evidence.cells import cell_as_typed, running_shell
+from jaxexplain._evidence.cells import cell_as_typed, find_in, running_shell
 from jaxexplain._guard import contained
 from jaxexplain._patch import Patch
 
@@ -121,11 +121,11 @@ def _offer_patch(shell: Any, diagnosis: Diagnosis) -> None:
 
 def _patched_cell(patch: Patch) -> str | None:
     """The cell as it was typed, with its magics, and with the patch applied."""
-    typed, before = cell_as_typed(patch.before), patch.before.strip()
+    typed = cell_as_typed(patch.before)
     after = (patch.apply(patch.before) or "").strip()
     if typed is None:
         return after
-    if before in typed:
-        return typed.replace(before, after, 1)
+    if found := find_in(typed, patch.before):
+        return typed[: found.start()] + after + typed[found.end() :]
     patched = patch.apply(typed + "\n") or patch.apply(typed.lstrip("\n") + "\n")
     return patched and patched.rstrip("\n")

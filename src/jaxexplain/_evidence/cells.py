@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import linecache
+import re
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -32,11 +33,18 @@ def cell_number(text: str) -> int | None:
     history = getattr(running_shell(), "history_manager", None)
     if history is None:
         return None
-    inputs = list(enumerate(zip(history.input_hist_parsed, history.input_hist_raw, strict=False)))
+    inputs: list[tuple[int, Any]] = list(
+        enumerate(zip(history.input_hist_parsed, history.input_hist_raw, strict=False))
+    )
     for number, (parsed, typed) in reversed(inputs[1:]):
-        if parsed == text.rstrip("\n") or ("%time" in typed and text.strip() in typed):
+        if parsed == text.rstrip("\n") or ("%time" in typed and find_in(typed, text)):
             return number
     return None
+
+
+def find_in(typed: str, code: str) -> re.Match[str] | None:
+    """Where some code stands in a cell, whatever `%time` has done to its spaces."""
+    return re.search(r"\s*".join(map(re.escape, "".join(code.split()))), typed)
 
 
 def cell_as_typed(text: str) -> str | None:

@@ -65,7 +65,7 @@ class Suspect:
         by_parameter = self.role is Role.RESULT or bool(self.call and self.call.is_transformed)
         if site and site.path and not by_parameter:
             return (site.path, *map(str, keys))
-        if site and self.role is Role.OPERAND and not keys:
+        if site and self.place.parent is None and not by_parameter:
             return (site.brief,)
         is_named = by_parameter or bool(self.call and self.call.traces)
         root = self.root.name if is_named else self.root.written
@@ -226,15 +226,18 @@ class _Search:
             is_row = is_a(value, list, tuple)
             return not (is_row or kind_of(value) is Kind.ARRAY or _converts(value))
 
+        places = list(self.evidence.walker.find(data.value, wanted, self.fit))
+        # What JAX refused may be the NumPy array that it made of these, which blames them all.
+        is_among = any(place.value is self.failed for place in places)
         return [
             Suspect(
                 place,
                 Role.ELEMENT if place.parent else Role.OPERAND,
                 data,
                 call,
-                self.failed is UNKNOWN or place.value is self.failed,
+                not is_among or place.value is self.failed,
             )
-            for place in self.evidence.walker.find(data.value, wanted, self.fit)
+            for place in places
         ]
 
     def _by_contract(self, call: Call) -> list[Suspect]:

@@ -68,26 +68,25 @@ def code_of(fix: Fix, shown: Location | None) -> Iterator[tuple[str, str]]:
     if patch is None:
         yield from (("code", "  " + line) for line in (fix.code or "").split("\n") if fix.code)
         return
-    before = split_lines(patch.before)
-    end = -2
+    before = [line.removeprefix("\ufeff").rstrip() for line in split_lines(patch.before)]
+    shown_until = None
     for change in patch.changes:
-        if 0 < change.start - end <= 1:
-            yield "code", "  " + before[end].rstrip()
-        elif not (
-            shown
-            and change.old
-            and (patch.label, change.start + 1) == (shown.file, shown.line)
-            and end < 0
-        ):
+        added = [line.removeprefix("\ufeff").rstrip() for line in _trimmed(change.new)]
+        is_decorator = not change.old and any(line.lstrip().startswith("@") for line in added[-1:])
+        is_marked_line = shown and (patch.label, change.start + 1) == (shown.file, shown.line)
+        if shown_until is not None and change.start - shown_until <= 1:
+            yield from (("code", "  " + line) for line in before[shown_until : change.start])
+        elif shown_until is not None or not (change.old and is_marked_line):
             yield "dim", f"{patch.label}:{change.start + 1}"
-        yield from (("removed", "- " + line.removeprefix("\ufeff").rstrip()) for line in change.old)
-        yield from (
-            ("added", "+ " + line.removeprefix("\ufeff").rstrip()) for line in _trimmed(change.new)
-        )
-        end = change.start + len(change.old)
-        if change.new and change.new[-1].lstrip().startswith("@") and not change.old:
-            yield from (("code", "  " + line.rstrip()) for line in before[end : end + 1])
-            end += 1
+            continues_a_block = added and change.new[0][:1] in " \t" and change.start > 0
+            if continues_a_block and not (change.old or is_decorator):
+                yield "code", "  " + before[change.start - 1]
+        shown_until = change.start + len(change.old)
+        yield from (("removed", "- " + line) for line in before[change.start : shown_until])
+        yield from (("added", "+ " + line) for line in added)
+        if is_decorator and shown_until < len(before):
+            yield "code", "  " + before[shown_until]
+            shown_until += 1
 
 
 def _trimmed(lines: tuple[str, ...]) -> tuple[str, ...]:

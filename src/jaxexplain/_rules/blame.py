@@ -87,6 +87,8 @@ def static_advice_note(evidence: Evidence, suspect: Suspect) -> str | None:
         reason = "is data, and a static argument is a hashable constant"
     elif any(is_array(leaf.value) for leaf in islice(leaves(suspect.root.value), 1000)):
         reason = "holds arrays, which cannot be static"
+    elif type(suspect.root.value) in (dict, list):
+        reason = f"is a {type(suspect.root.value).__name__}, which cannot be hashed"
     else:
-        reason = "would be static as a whole"
+        reason = "would be static as a whole, and compile again for each new value in it"
     return f"JAX suggests static_argnames. That is wrong here: `{name}` {reason}."

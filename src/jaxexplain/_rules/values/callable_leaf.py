@@ -34,17 +34,11 @@ def callable_leaf(evidence: Evidence) -> Finding | None:
             f"`{first.path}` is {what}, and a function under {first.user} can return only arrays."
         )
     if any(equinox.is_module(place.value) for place in first.place.lineage()):
-        fixes = [filtered_transformation(suspects) or _filter_model(first), static_field(suspects)]
-        return blame(
-            suspects,
-            message,
-            [fix for fix in fixes if fix and (fix.edits or fix is fixes[0])],
-            notes=notes,
-        )
-    if static := whole_arguments_static(suspects):
-        return blame(suspects, message, [static])
+        return blame(suspects, message, _for_equinox(suspects), notes=notes)
     if field := static_field(suspects):
         return blame(suspects, message, [field], notes=notes)
+    if static := whole_arguments_static(suspects):
+        return blame(suspects, message, [static])
     fixes = _for_a_result() if first.role is Role.RESULT else _for_an_argument(evidence, suspects)
     return blame(suspects, message, fixes, notes=notes)
 
@@ -66,6 +60,16 @@ def _call_it(evidence: Evidence, suspects: list[Suspect]) -> Remedy:
         safe=False,
         at_origin=True,
     )
+
+
+def _for_equinox(suspects: list[Suspect]) -> list[Remedy | None]:
+    filtered, field = (
+        filtered_transformation(suspects) or _filter_model(suspects[0]),
+        static_field(suspects),
+    )
+    if field is None or not field.edits:  # the class is Equinox's own
+        return [filtered]
+    return [filtered, field] if filtered.edits else [field, filtered]
 
 
 def _filter_model(suspect: Suspect) -> Remedy:

@@ -10,10 +10,11 @@ from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.kinds import Kind
+from jaxexplain._evidence.kinds import Kind, holds_jax_array
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.suspects import CONVERTERS, Role, Suspect
 from jaxexplain._guard import UNKNOWN
+from jaxexplain._objects import is_a
 from jaxexplain._origins.trail import expressions, origin, trail_of
 from jaxexplain._rules.blame import blame, site_of, static_advice_note
 from jaxexplain._rules.finding import Finding, Remedy, rule
@@ -44,7 +45,7 @@ def _in_a_list(suspects: list[Suspect]) -> Finding:
         return blame(suspects, message, fixes, what=lambda _: "None")
     message = f"{start} in {counted(len(suspects), 'place')}, and an array has no such value."
     return blame(
-        suspects, message, _missing_data(short_name(whole), is_flat=len(first.place.keys) == 1)
+        suspects, message, _missing_data(whole, next(reversed(expressions(trail_of(first))), None))
     )
 
 
@@ -70,7 +71,7 @@ def _in_an_object_array(evidence: Evidence, suspect: Suspect) -> Finding | None:
         message = (
             f"`{suspect.path}` contains None, so NumPy gave it dtype object, which JAX cannot use."
         )
-        fixes = _missing_data(short_name(suspect), is_flat=False)
+        fixes = _missing_data(suspect, None)
     where = listing([contents.index(gap) for gap in gaps[:3]]) + (
         f", and {len(gaps) - 3:,} more like it" if len(gaps) > 3 else ""
     )
@@ -157,14 +158,28 @@ def _preallocated(whole: Suspect, made: Site, is_empty: bool) -> tuple[str, list
     )
 
 
-def _missing_data(name: str, is_flat: bool) -> list[Remedy]:
-    dropped = f"[item for item in {name} if item is not None]" if is_flat else None
-    return [
-        Remedy(
-            "if None marks missing data, make it NaN, and skip it with "
-            f"`{ref('jax.numpy.nanmean')}` "
-            f"or a mask from `{ref('jax.numpy.isnan')}`.",
-            f"{ref('numpy.array')}({name}, dtype=float)  # None becomes {ref('numpy.nan')}",
-        ),
-        Remedy("drop the missing items, or fill in a default, before making the array.", dropped),
-    ]
+def _missing_data(suspect: Suspect, source: Site | None) -> list[Remedy]:
+    name, call = short_name(suspect), suspect.call
+    is_flat = type(suspect.value) in (list, tuple) and not any(
+        is_a(item, list, tuple) for item in suspect.value
+    )
+    drop = Remedy(
+        "drop the missing items, or fill in a default, before making the array.",
+        f"[item for item in {name} if item is not None]" if is_flat else None,
+    )
+    if call and call.name in ("clip", "minimum", "maximum"):
+        infinity = ref("numpy.inf")
+        return [
+            Remedy(f"if None means no bound, write `{infinity}` or `-{infinity}` for it."),
+            drop,
+        ]
+    if source and getattr(getattr(source.node, "func", None), "attr", "") == "get":
+        return [Remedy(f"`{source.brief}` gives None for a missing key: give it a default."), drop]
+    if holds_jax_array(suspect.value):
+        return [drop]
+    as_nan = Remedy(
+        f"if None marks missing data, make it NaN, and skip it with `{ref('jax.numpy.nanmean')}` "
+        f"or a mask from `{ref('jax.numpy.isnan')}`.",
+        f"{ref('numpy.array')}({name}, dtype=float)  # None becomes {ref('numpy.nan')}",
+    )
+    return [as_nan, drop]

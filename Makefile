@@ -1,0 +1,47 @@
+# Every target sets up what it needs under .venv*/, with only Python 3.11+ and make.
+PYTHON ?= python3
+VENV ?= .venv
+UV := .venv-tools/bin/uv
+BIN := $(VENV)/bin
+# Further requirements for the environment, such as PINS="jax==0.4.38".
+PINS ?=
+INTERPRETER ?= $(shell $(PYTHON) -c "import sys; print(sys.executable)")
+TESTS ?= tests
+
+.PHONY: demo test lint corpus bench index package
+
+demo: $(VENV)/.product
+	@$(BIN)/python examples/demo.py
+
+test: $(VENV)/.test
+	$(BIN)/python -m pytest -q -n 2 --dist loadfile $(TESTS)
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict src
+
+corpus: $(VENV)/.test
+	JAXEXPLAIN_DEBUG=raise $(BIN)/python corpus/score.py corpus/cases --explained 0.9 --repaired 0.55
+
+bench: $(VENV)/.product
+	$(BIN)/python benchmarks/overhead.py
+
+index: $(VENV)/.product
+	$(BIN)/python scripts/catalogue_index.py
+
+package: $(UV)
+	UV=$(abspath $(UV)) bash .ci/check-package $(INTERPRETER)
+
+$(UV):
+	$(PYTHON) -m venv .venv-tools
+	.venv-tools/bin/python -m pip install --quiet uv
+
+$(VENV)/.product: pyproject.toml | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(INTERPRETER) $(VENV)
+	$(UV) pip install --quiet --compile-bytecode --python $(VENV) --editable . $(PINS)
+	touch $@
+
+$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: $(VENV)/.product
+	$(UV) pip install --quiet --compile-bytecode --python $(VENV) --editable . --group $* $(PINS)
+	touch $@

@@ -1,0 +1,22 @@
+"""Rewrites catalogue/README.md from the rules and their pages."""
+
+from pathlib import Path
+
+from jaxexplain import _catalogue
+from jaxexplain._investigate import rules
+
+FAMILIES = ("values", "pytrees", "tracing", "control", "autodiff", "arrays", "libraries", "runtime")
+
+lines = [
+    "# Causes",
+    "",
+    "`jaxexplain show CAUSE` prints any of these pages. A cause's name never changes.",
+]
+by_family = {family: [] for family in FAMILIES}
+for cause, rule in rules().items():
+    by_family.setdefault(rule.__module__.split(".")[2], []).append(cause)
+for family, causes in by_family.items():
+    lines += ["", f"## {family.capitalize()}", "", "| Cause | The mistake |", "| --- | --- |"]
+    lines += [f"| [`{cause}`]({cause}.md) | {_catalogue.summary(cause)} |" for cause in causes]
+index = Path(__file__).parents[1] / "catalogue" / "README.md"
+index.write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -1,0 +1,58 @@
+import sys
+import threading
+
+import jaxexplain
+
+PROGRAM = """
+import sys, threading
+import jax, jaxexplain
+
+def earlier(kind, error, traceback):
+    print("earlier hook ran", file=sys.stderr)
+    sys.__excepthook__(kind, error, traceback)
+
+def fail(key):
+    jax.jit(lambda state: state)({key: "text"})
+
+def in_a_thread(key):
+    thread = threading.Thread(target=fail, args=[key])
+    thread.start()
+    thread.join()
+
+sys.excepthook = earlier
+jaxexplain.install()
+jaxexplain.uninstall()
+in_a_thread("ignored")
+jaxexplain.install()
+jaxexplain.install()
+in_a_thread("threaded")
+fail("uncaught")
+"""
+
+
+def test_uncaught_errors_are_explained_in_threads_too(python, tmp_path):
+    (tmp_path / "program.py").write_text(PROGRAM)
+    done = python("program.py")
+    assert done.returncode == 1
+    assert "earlier hook ran" in done.stderr
+    headlines = [
+        line.split("`")[1] for line in done.stderr.splitlines() if line.startswith("jaxexplain [")
+    ]
+    assert headlines == ["state['threaded']", "state['uncaught']"]
+
+
+def test_uninstall_restores_the_hooks():
+    before = sys.excepthook, threading.excepthook
+    jaxexplain.install()
+    assert (sys.excepthook, threading.excepthook) != before
+    jaxexplain.uninstall()
+    jaxexplain.uninstall()
+    assert (sys.excepthook, threading.excepthook) == before
+
+
+def test_uninstall_leaves_a_later_hook_in_place(monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    jaxexplain.install()
+    sys.excepthook = print
+    jaxexplain.uninstall()
+    assert sys.excepthook is print

@@ -1,0 +1,52 @@
+from inline_snapshot import snapshot
+
+
+def test_an_update_in_place_is_mapped(run):
+    outcome = run("""
+        params, grads = {"w": jnp.ones(2)}, {"w": jnp.ones(2)}
+        params -= 0.5 * grads
+        assert params["w"].sum() == 1
+    """)
+    assert outcome.report == snapshot("""\
+jaxexplain [container-as-array]: `grads` is a whole pytree, and this operation
+  needs one array.
+ --> main.py:6
+  |
+6 | params -= 0.5 * grads
+  |                 ^^^^^
+   grads is a dict with keys 'w', from `{"w": jnp.ones(2)}` (main.py:5)
+
+fix: apply the arithmetic to each leaf. (safe)
+  - params -= 0.5 * grads
+  + params = jax.tree.map(lambda p, g: p - 0.5 * g, params, grads)
+more: jaxexplain show container-as-array\
+""")
+    assert outcome.repaired()
+
+
+def test_an_elementwise_function_is_mapped(run):
+    outcome = run("""
+        params = {"w": jnp.ones(2)}
+        zeros = jnp.zeros_like(params)
+        assert zeros["w"].sum() == 0
+    """)
+    assert outcome.cause == "container-as-array"
+    assert "jax.tree.map(jnp.zeros_like, params)" in outcome.repaired()
+
+
+def test_a_pair_of_results_is_unpacked(run):
+    outcome = run("""
+        def forward(x):
+            return x * 2, {"calls": 1}
+        out = forward(jnp.ones(2))
+        assert jnp.sum(out) == 4
+    """)
+    assert outcome.cause == "container-as-array"
+    assert "out, _ = forward" in outcome.repaired()
+
+
+def test_dicts_without_arrays_are_not_ours(run):
+    outcome = run("""
+        {"a": 1} - {"a": 2}
+    """)
+    assert outcome.diagnosis is None

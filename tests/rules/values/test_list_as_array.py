@@ -1,0 +1,37 @@
+from inline_snapshot import snapshot
+
+
+def test_a_list_to_map_over(run):
+    outcome = run("""
+        jax.vmap(lambda x: x + 1)([1.0, 2.0])
+    """)
+    assert outcome.report == snapshot("""\
+jaxexplain [list-as-array]: `x` is a list. To `vmap` that is a pytree of
+  separate scalars, not an axis to go along.
+ --> main.py:5
+  |
+5 | jax.vmap(lambda x: x + 1)([1.0, 2.0])
+  |                           ^^^^^^^^^^
+   x is a list of 2
+
+fix: convert it to an array. (safe)
+  - jax.vmap(lambda x: x + 1)([1.0, 2.0])
+  + jax.vmap(lambda x: x + 1)(jnp.asarray([1.0, 2.0]))
+more: jaxexplain show list-as-array\
+""")
+
+
+def test_a_keyword_argument_of_a_jitted_array_function(run):
+    outcome = run("""
+        levels = (0.0, 1.0)
+        assert jnp.quantile(jnp.ones(3), q=levels).sum() == 2
+    """)
+    assert outcome.cause == "list-as-array"
+    assert "q=jnp.asarray(levels)" in outcome.repaired()
+
+
+def test_a_list_is_a_fine_shape(run):
+    outcome = run("""
+        jnp.zeros([2, 3]).missing
+    """)
+    assert outcome.diagnosis is None
