@@ -1,0 +1,35 @@
+"""Optax's `inject_hyperparams`, which makes an array of every number that it is not told about."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from jaxexplain._edits.operations import Edit, quoted, set_keyword
+
+if TYPE_CHECKING:
+    from jaxexplain._evidence.evidence import Evidence
+
+
+def keep_hyperparameter_static(
+    evidence: Evidence, names: Sequence[str]
+) -> tuple[str, list[Edit]] | None:
+    """The `static_args` that keep these names out of the optimiser's state, as code and edits."""
+    frames = (f for f in evidence.stack if f.package == "optax" and "inject" in f.code.co_qualname)
+    held = [frame.locals.get("hparams") for frame in frames]
+    injected = [name for name in names if any(type(h) is dict and name in h for h in held)]
+    site = evidence.site
+    if not injected or site is None:
+        return None
+    calls = site.at(site.source.tree).walk(ast.Call)
+    found = [call for call in calls if call.calls("optax.inject_hyperparams")]
+    written = found[0].argument(1, "static_args") if len(found) == 1 else None
+    present = written.value if written else ()
+    members = [
+        *([present] if type(present) is str else present if type(present) in (tuple, list) else ()),
+        *injected,
+    ]
+    text = f"({', '.join(quoted(name, site) for name in members)}{',' * (len(members) == 1)})"
+    edits = [set_keyword(found[0], "static_args", text, 1)] if len(found) == 1 else []
+    return f"static_args={text}", edits

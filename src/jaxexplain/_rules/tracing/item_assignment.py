@@ -1,0 +1,177 @@
+"""An array is changed in place."""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+
+import numpy as np
+
+from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.names import ref
+from jaxexplain._edits.operations import replace
+from jaxexplain._evidence.arrays import is_jax_array, is_number, is_tracer
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.kinds import describe
+from jaxexplain._evidence.site import Site
+from jaxexplain._guard import UNKNOWN
+from jaxexplain._internals.tracers import refused_assignment
+from jaxexplain._libraries import equinox
+from jaxexplain._objects import attribute, is_a
+from jaxexplain._origins.dependence import Flow, bindings_of
+from jaxexplain._origins.trail import origin
+from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.tracing._hazards import nothing_else_breaks
+from jaxexplain._rules.tracing._updates import array_and_index, rewritten, stores_like, updates
+
+
+@rule("item-assignment")
+def item_assignment(evidence: Evidence) -> Finding | None:
+    if type(evidence.error) not in (TypeError, ValueError):
+        return None
+    refused = refused_assignment(evidence.below)
+    is_own_store = (
+        not evidence.below and evidence.frame and evidence.frame.instruction == "STORE_SUBSCR"
+    )
+    if refused is None and not is_own_store:
+        return None
+    site = evidence.site
+    target = site and site.at(getattr(site.node, "target", site.node))
+    if target is None or not isinstance(target.node, ast.Subscript):
+        return None if refused is None else _out_of_sight(evidence, refused)
+    array, index = array_and_index(target)
+    if refused is None and is_a(array.value, np.ndarray):
+        return _read_only_view(array) if "read-only" in evidence.message else None
+    if refused is None and not (
+        target.text.startswith(f"{array.text}.at[") and is_jax_array(array.value)
+    ):
+        return None
+    value = refused if array.value is UNKNOWN else array.value
+    made = origin(array)
+    source = f", from `{made.brief}` ({made.where})" if isinstance(made.node, ast.Call) else ""
+    return Finding(
+        f"`{array.brief}` is a JAX array, which cannot be changed in place, so "
+        f"`{target.brief}` cannot be assigned to.",
+        [Culprit(array.brief, f"is {describe(value)}{source}")],
+        [_make_a_new_array(evidence, target, array, index)],
+        target,
+    )
+
+
+def _out_of_sight(evidence: Evidence, array: object) -> Finding:
+    """The store is in a library, or in code that has no source."""
+    call = evidence.call
+    given = next((a for a in call.arguments if a.value is array), None) if call else None
+    name = given.written if given else "the array"
+    is_library = call is not None and call.package != "jax"
+    remedy = Remedy("build a changed copy with `.at[...]`.", "x = x.at[index].set(value)")
+    if is_library:
+        remedy = Remedy(
+            f"give it a NumPy copy, `{ref('numpy.array')}({name})`, or use a function of "
+            "JAX's that "
+            f"returns a new array, such as `{ref('jax.random.permutation')}` or `.at[...].set`."
+        )
+    user = f"`{call.title}`" if call and is_library else "This line"
+    message = f"{user} writes into a JAX array, which cannot be changed in place."
+    return Finding(message, [Culprit(name, f"is {describe(array)}")], [remedy])
+
+
+def _read_only_view(array: Site) -> Finding | None:
+    made = origin(array)
+    given = made.argument(0) if made.calls("numpy.asarray", "jax.device_get") else None
+    if given is None or not (is_jax_array(given.value) or _is_view_of_jax(array.value)):
+        return None
+    return Finding(
+        f"`{array.brief}` is a view of a JAX array, so it is read-only too.",
+        [Culprit(array.brief, f"is {describe(array.value)}, from `{made.brief}` ({made.where})")],
+        [Remedy("make a copy.", edits=[replace(made.at(made.node.func), ref("numpy.array"))])],
+    )
+
+
+def _is_view_of_jax(array: np.ndarray) -> bool:
+    base = array.base
+    return is_jax_array(base.obj if type(base) is memoryview else base)
+
+
+def _make_a_new_array(evidence: Evidence, target: Site, array: Site, index: str) -> Remedy:
+    code = rewritten(target.statement) or f"{array.text} = {array.text}.at[{index}].set(...)"
+    summary = "build a changed copy, and bind it to the same name. Under `jit` nothing is copied."
+    if obstacle := _obstacle(array):
+        return Remedy(f"build a changed copy with `.at[...]`. {obstacle}", code)
+    stores = [store for store in stores_like(target) if not _obstacle(array_and_index(store)[0])]
+    safe = (
+        _is_own_array(array)
+        and all(_is_plain(store) for store in stores)
+        and nothing_else_breaks(evidence, Flow(evidence), stores)
+    )
+    return Remedy(summary, code, updates(stores, convert=_may_be_numpy(array)), safe)
+
+
+def _obstacle(array: Site) -> str | None:
+    """Why assigning the copy to the same expression would not do."""
+    function = array.function
+    if isinstance(array.node, ast.Name):
+        if function is None:
+            return None
+        name = array.node.id
+        bound = array.source.bindings(function.node).get(name)
+        if bound is None:
+            shared = any(name in s.node.names for s in function.walk(ast.Global, ast.Nonlocal))
+            return (
+                None
+                if shared
+                else f"`{name}` belongs to an outer scope: pass it in and return the copy."
+            )
+        returns = any(r.node.value for r in function.walk(ast.Return))
+        if isinstance(bound[0], ast.arg) and not returns:
+            return "The caller will not see it, so return it and assign it there."
+        loop = array.source.parents[bound[0]]
+        return (
+            "Collect the copies: the loop's list keeps the old arrays."
+            if isinstance(loop, ast.For)
+            else None
+        )
+    if not isinstance(array.node, ast.Attribute | ast.Subscript):
+        return "Keep the result: the old array stays as it is."
+    holder = array.at(array.node.value).value
+    if equinox.is_module(holder):
+        return f"A module is frozen: put the copy in with `{ref('equinox.tree_at')}`."
+    is_frozen = (
+        dataclasses.is_dataclass(type(holder)) and attribute(holder, "__dataclass_params__").frozen
+    )
+    if is_frozen or is_a(holder, tuple):
+        method = "_replace" if is_a(holder, tuple) else "replace"
+        return f"Its {type(holder).__name__} is immutable too: make a new one, with `{method}`."
+    return None
+
+
+def _is_own_array(array: Site) -> bool:
+    """Whether the function made the array itself, so that no other name is meant to see it change."""
+    if not isinstance(array.node, ast.Name) or array.function is None:
+        return False
+    made = [bound.parent.node for bound in bindings_of(array)]
+    is_new = all(isinstance(getattr(node, "value", None), ast.BinOp | ast.Call) for node in made)
+    uses = (use for use in array.function.walk(ast.Name) if use.node.id == array.node.id)
+    holders = (ast.Assign, ast.List, ast.Dict, ast.Tuple)
+    return is_new and not any(
+        isinstance(u.node.ctx, ast.Load) and isinstance(u.parent.node, holders) for u in uses
+    )
+
+
+def _is_plain(store: Site) -> bool:
+    """`.add` counts a repeated index twice where NumPy counts it once, and a bound may be traced."""
+    index = store.at(store.node.slice)
+    return all(is_number(index.at(n).value) for n in getattr(index.node, "elts", [index.node]))
+
+
+def _may_be_numpy(array: Site) -> bool:
+    """Whether a function that also has other callers may get NumPy arrays from them."""
+    function = array.function
+    name = getattr(function and function.node, "name", None)
+    if function is None or is_tracer(array.value) or not origin(array).path:
+        return False
+    calls = [*array.at(array.source.tree).walk(ast.Call)]
+    is_shared = sum(getattr(call.node.func, "id", "") == name for call in calls) > 1
+    return is_shared and any(
+        call.calls("numpy.array", "numpy.zeros", "numpy.ones") for call in calls
+    )
