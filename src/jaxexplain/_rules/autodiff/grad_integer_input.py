@@ -1,0 +1,171 @@
+"""Differentiating with respect to an integer or boolean leaf."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from jaxexplain._edits.names import ref
+from jaxexplain._edits.operations import Edit, item, replace, set_option
+from jaxexplain._evidence.array_trees import traced_type
+from jaxexplain._evidence.arrays import array_type
+from jaxexplain._evidence.calls import Argument
+from jaxexplain._evidence.differentiation import Differentiation, failed_differentiation
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.site import Site
+from jaxexplain._evidence.suspects import Role, Suspect
+from jaxexplain._evidence.trees import leaves
+from jaxexplain._guard import UNKNOWN
+from jaxexplain._internals.derivatives import refused_input
+from jaxexplain._origins.definitions import function_definition
+from jaxexplain._origins.parts import uses_of, written_at
+from jaxexplain._rules import tree_edits
+from jaxexplain._rules.autodiff._application import application, spelt
+from jaxexplain._rules.blame import blame
+from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.functions import function_title
+from jaxexplain._rules.static import filtered_transformation
+
+MAX_PATCHED = 8
+_COUNTS = re.compile(
+    r"(^|_)(n|num|steps?|count(er)?|epochs?|idx|index|indices|ids?|labels?|tokens?|size|dim|seed)(_|$)"
+)
+
+
+@rule("grad-integer-input")
+def grad_integer_input(evidence: Evidence) -> Finding | None:
+    is_refused = _is_discrete(refused_input(evidence.below))
+    failed = failed_differentiation(evidence) if is_refused or evidence.failing("jvp") else None
+    if failed is None or not (is_refused or _has_float_tangents(evidence, failed)):
+        return None
+    suspects = [
+        Suspect(place, Role.LEAF, argument, failed.inner, proven=True)
+        for argument in failed.inner.traced
+        for place in evidence.walker.find(argument.value, _is_discrete)
+    ]
+    if not suspects:
+        return None
+    first = suspects[0]
+    definition = function_definition(failed.function, evidence.site)
+    discrete = [s for s in suspects[:100] if _is_meant_discrete(s, definition)]
+    other = _other_argument(failed, suspects)
+    if discrete:
+        fixes = [filtered_transformation(suspects), other, _leave_out(discrete[0])]
+    else:
+        fixes = [_to_float(suspects), other and Remedy(other.summary, other.code)]
+    reason = "its gradient would be an empty float0 array, which no update can use"
+    written = first.root.site.path if first.root.site else None
+    passed = f" (passed as `{written}`)" if written and written != first.root.name else ""
+    return blame(
+        suspects,
+        f"`{spelt(failed)}` differentiates {function_title(failed.function, evidence.site)} with "
+        f"respect to `{first.root.name}`{passed}, and "
+        f"{f'`{first.path}`' if first.place.parent else 'that'} is "
+        f"{traced_type(first.value)}, not a float.",
+        fixes,
+        notes=[f"JAX suggests allow_int. That only hides the error: {reason}."]
+        * ("allow_int" in evidence.message and not (discrete and first.place.parent)),
+    )
+
+
+def _is_discrete(value: Any) -> bool:
+    found = array_type(value) if value is not UNKNOWN else None
+    return found is not None and not found.has(np.inexact)
+
+
+def _has_float_tangents(evidence: Evidence, failed: Differentiation) -> bool:
+    """`jvp` takes integer primals, but not with float tangents."""
+    return failed.name == "jvp" and "float0" in evidence.message
+
+
+def _is_meant_discrete(suspect: Suspect, definition: Site | None) -> bool:
+    """Whether it is a mask, a key, a counter or an index, which a float could not stand for."""
+    found = array_type(suspect.value)
+    names = [key.name for key in suspect.place.keys if type(key.name) is str]
+    name = names[-1] if names else suspect.root.name
+    if found is None or not found.has(np.signedinteger) or _COUNTS.search(name):
+        return True
+    uses = uses_of(name, definition) if definition else []
+    if definition and names:
+        uses += [c.parent for c in definition.walk(ast.Constant) if c.node.value == name]
+    return any(map(_counts_or_indexes, uses))
+
+
+def _counts_or_indexes(use: Site) -> bool:
+    inner = use.node
+    for outer in use.source.ancestors(use.node):
+        called = ast.unparse(outer.func).rpartition(".")[2] if isinstance(outer, ast.Call) else ""
+        if called in ("range", "one_hot", "take", "take_along_axis", "fori_loop", "arange"):
+            return True
+        if isinstance(outer, ast.Subscript) and outer.slice is inner:
+            return True
+        inner = outer
+    return False
+
+
+def _other_argument(failed: Differentiation, suspects: Sequence[Suspect]) -> Remedy | None:
+    """Where a whole argument is discrete: differentiate with respect to one that is not."""
+    call, roots = failed.inner, {suspect.root for suspect in suspects}
+    if failed.is_lifted or not call.is_transformed or any(map(_has_floats, roots)):
+        return None
+    kept = [a for a in call.traced if a not in roots]
+    others = kept or [a for a in call.arguments if a.position is not None and _has_floats(a)][:1]
+    if not others:
+        return None
+    positions = tuple(argument.position for argument in others)
+    text = str(positions[0] if len(positions) == 1 else positions)
+    made = application(failed)
+    return Remedy(
+        f"differentiate with respect to `{others[0].name}`. `argnums` says which arguments, and "
+        "is 0 unless it is given.",
+        f"argnums={text}",
+        [set_option(made, "argnums", text, 1)] if made and not kept else [],
+    )
+
+
+def _has_floats(argument: Argument) -> bool:
+    found = (array_type(place.value) for place in islice(leaves(argument.value), 1000))
+    return any(each and each.has(np.inexact) for each in found)
+
+
+def _leave_out(suspect: Suspect) -> Remedy:
+    if not suspect.place.parent:
+        return Remedy(
+            f"differentiate with respect to the float values that `{suspect.path}` selects."
+        )
+    return Remedy(
+        f"keep `{suspect.path}` out of what is differentiated: pass it as a separate argument, or "
+        "make it a static field. If it is a quantity to be learnt, make it a float."
+    )
+
+
+def _to_float(suspects: Sequence[Suspect]) -> Remedy:
+    edits = [_converted(suspect) for suspect in suspects[:MAX_PATCHED]]
+    root = suspects[0].root
+    each = f"{ref('jax.tree.map')}(lambda x: {ref('jax.numpy.asarray')}(x, float), {{}})"
+    if len(suspects) > MAX_PATCHED or not all(edits):
+        is_one_tree = all(suspect.root is root for suspect in suspects)
+        edits = (
+            [replace(root.site, each.format(item(root.site)))] if root.site and is_one_tree else []
+        )
+    return Remedy(
+        f"make {'it a float' if len(suspects) == 1 else 'them floats'}.",
+        each.format(root.name),
+        [edit for edit in edits if edit],
+    )
+
+
+def _converted(suspect: Suspect) -> Edit | None:
+    made = written_at(suspect.root.site, suspect.place.keys)
+    present, wanted = traced_type(suspect.value), traced_type(0.0)
+    if not (made and present and wanted):
+        return None
+    is_literal = isinstance(made[-1].node, ast.Constant) and suspect.place.parent
+    return tree_edits.recast(
+        made[-1] if is_literal else tree_edits.own_origin(made), present, wanted
+    )

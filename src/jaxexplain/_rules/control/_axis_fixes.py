@@ -1,0 +1,233 @@
+"""Which mapped size was meant, and the `in_axes` that would fit it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+
+from jaxexplain._edits.names import ref
+from jaxexplain._edits.operations import append, insert_before, replace, wrap
+from jaxexplain._evidence.arrays import array_type
+from jaxexplain._evidence.calls import Argument
+from jaxexplain._evidence.mapped_axes import MappedLeaf, Mapping
+from jaxexplain._evidence.trees import Key, children, is_node
+from jaxexplain._guard import UNKNOWN
+from jaxexplain._libraries import lifted
+from jaxexplain._objects import is_instance_of
+from jaxexplain._origins.parts import written_at
+from jaxexplain._rules.control._axis_specs import application, axes_text, set_axes, written_axes
+from jaxexplain._rules.finding import Remedy
+from jaxexplain._rules.wording import listing
+
+_SHARED_NAME = re.compile(
+    r"param|weight|model|theta|kernel|config|cfg|coef|^(w|b|bias|self)\d?$", re.I
+)
+
+
+def usual_size(mapping: Mapping, mapped: Sequence[MappedLeaf]) -> int | None:
+    """The size that the batch most likely has."""
+    if type(mapping.size) is int:
+        return mapping.size
+    groups: dict[Argument, list[MappedLeaf]] = {}
+    for leaf in mapped:
+        groups.setdefault(leaf.argument, []).append(leaf)
+    votes: Counter[int] = Counter()
+    for argument, group in groups.items():
+        if len({leaf.size for leaf in group}) == 1 and group[0].size is not None:
+            votes[group[0].size] += 1 if _is_shared(argument) else 3 + _is_renamed(argument)
+    counts = Counter(leaf.size for leaf in mapped if leaf.size is not None and not _is_key(leaf))
+    inner = {size for leaf in mapped if len(leaf.shape) > 1 for size in leaf.shape[1:]}
+    # In a tie, a size that is also some array's inner axis is a feature size, unless each
+    # argument was given its axis: then that array has its batch on another axis.
+    is_spelt_out = mapping.is_per_argument or not mapping.has_axes
+    return max(
+        counts,
+        key=lambda size: (votes[size], counts[size], (size in inner) == is_spelt_out, size),
+        default=None,
+    )
+
+
+def _is_shared(argument: Argument) -> bool:
+    return bool(_SHARED_NAME.search(argument.name))
+
+
+def _is_renamed(argument: Argument) -> bool:
+    """`points` for the parameter `point`: the caller has many, and the function takes one."""
+    written = argument.site.path if argument.site else None
+    return bool(written and written != argument.name and argument.name.lower() in written.lower())
+
+
+def _is_key(leaf: MappedLeaf) -> bool:
+    found = array_type(leaf.place.value)
+    is_raw = found is not None and str(found) == "uint32[2]"
+    return is_raw or (found is not None and not found.shape and found.has(jax.dtypes.prng_key))
+
+
+def size_fixes(
+    mapping: Mapping, odd: list[MappedLeaf], usual: list[MappedLeaf], size: int | None
+) -> list[Remedy | None]:
+    first = odd[0]
+    if is_instance_of(first.argument.value, "flax.nnx.Rngs"):
+        return [_split_rngs(mapping, size)]
+    if len(odd) == 1 and _is_key(first):
+        return [_split_key(mapping, first, usual, size)]
+    if not mapping.has_axes:
+        return [_scanned(mapping, odd, usual, size)]
+    if size is None or not usual:
+        if first.size is not None:
+            return [Remedy(f"leave out `{mapping.size_option}`, or make it {first.size}.")]
+        return [
+            Remedy(
+                f"pass a batch for `{first.path}`, or give it None in `in_axes` if all items share "
+                "it."
+                if not first.shape
+                else f"give `{first.path}` an axis that it has in `in_axes`."
+            )
+        ]
+    arguments = list(dict.fromkeys(leaf.argument for leaf in odd))
+    is_chosen = mapping.is_per_argument
+    is_evident = first.size is None or any(
+        _is_shared(a) or len({leaf.size for leaf in odd if leaf.argument is a}) > 1
+        for a in arguments
+    )
+    moved = _with_axes(mapping, odd, usual, [_other_axis(leaf, size) for leaf in odd])
+    shared = _with_axes(mapping, odd, usual, [None] * len(odd))
+    data = Remedy(
+        f"if `{first.path}` has an entry for each item, find out why it has {first.size} of them "
+        f"and not {size}."
+    )
+    if moved and (is_chosen or not is_evident):
+        return [moved, shared]
+    is_near = first.size is not None and abs(first.size - size) == 1 and size > 3
+    is_feature = any(first.size in leaf.shape[1:] for leaf in usual)
+    keeps_name = first.argument.site and first.argument.site.path == first.argument.name
+    if is_evident or (not is_chosen and (is_feature or (keeps_name and not is_near))):
+        return [shared, data if first.size is not None else None]
+    advice = shared and Remedy(shared.summary, shared.code)
+    return [data, advice] if is_chosen or is_near else [advice, data]
+
+
+def _other_axis(leaf: MappedLeaf, size: int) -> Any:
+    return leaf.shape.index(size) if leaf.shape.count(size) == 1 else UNKNOWN
+
+
+def _with_axes(
+    mapping: Mapping, odd: list[MappedLeaf], usual: list[MappedLeaf], axes: list[Any]
+) -> Remedy | None:
+    """The `in_axes` in which the odd leaves have these axes."""
+    if any(axis is UNKNOWN for axis in axes):
+        return None
+    changed: dict[Argument, dict[tuple[Key, ...], Any]] = {}
+    for leaf, axis in zip(odd[:1000], axes, strict=False):
+        changed.setdefault(leaf.argument, {})[leaf.place.keys] = axis
+    if named := [argument.name for argument in changed if argument.position is None]:
+        return Remedy(
+            f"pass `{named[0]}` by position, with its own entry in `in_axes`, or bind it with "
+            "`functools.partial`. A keyword argument is always mapped along axis 0."
+        )
+    entries, paths = [], []
+    for argument in mapping.positional:
+        spec, new = mapping.axes_of(argument), changed.get(argument, {})
+        spec = spec if lifted.array_axis(spec) is UNKNOWN else lifted.array_axis(spec)
+        fits_in_part = any(leaf.argument is argument for leaf in usual)
+        is_alone = all(leaf.argument is argument for leaf in usual)
+        by_leaf = fits_in_part and (is_alone or not _is_shared(argument))
+        if new and not by_leaf and len({*new.values()}) == 1:
+            spec = next(iter(new.values()))
+            paths.append(f"`{argument.name}`")
+        elif new:
+            spec = _spelt_out(argument.value, spec, new, ())
+            paths += [f"`{argument.name}{''.join(map(str, keys))}`" for keys in new]
+        entries.append(spec)
+    site = written_axes(mapping, "in_axes")
+    text = axes_text(tuple(entries), mapping.call.site)
+    literals = [_literal(mapping, leaf) for leaf in odd[:9]] if site else [None]
+    edits = [replace(each, str(axis)) for each, axis in zip(literals, axes, strict=False) if each]
+    summary = (
+        f"share {listing(paths)} among all items, with None in `in_axes`."
+        if axes[0] is None
+        else f"map {listing(paths)} along axis {axes[0]}, which has the right size."
+    )
+    edits = edits if len(edits) == len(odd) else set_axes(mapping, "in_axes", text)
+    return Remedy(summary, text and f"in_axes={text}", edits)
+
+
+def _literal(mapping: Mapping, leaf: MappedLeaf) -> Any:
+    """The number that is written for this very leaf."""
+    keys = (Key(leaf.argument.position), *leaf.place.keys)
+    made = written_at(written_axes(mapping, "in_axes"), keys)
+    return made[-1] if made and isinstance(made[-1].node, ast.Constant | ast.UnaryOp) else None
+
+
+def _spelt_out(value: Any, spec: Any, new: dict[tuple[Key, ...], Any], at: tuple[Key, ...]) -> Any:
+    if at in new or not any(keys[: len(at)] == at for keys in new):
+        return new.get(at, spec)
+    if type(value) not in (dict, tuple, list) or len(value) > 12:
+        return UNKNOWN
+    specs = dict(children(spec)) if spec is not None and is_node(spec) else {}
+    parts = {k.name: _spelt_out(v, specs.get(k, spec), new, (*at, k)) for k, v in children(value)}
+    return parts if type(value) is dict else type(value)(parts.values())
+
+
+def _split_key(mapping: Mapping, leaf: MappedLeaf, usual: list[MappedLeaf], size: Any) -> Remedy:
+    made = written_at(leaf.argument.site, leaf.place.keys)
+    count = str(size or "count")
+    for other in usual[:1]:
+        if (site := other.argument.site) and site.path and not other.place.parent:
+            count = f"{site.path}.shape[{other.axis}]"
+    split = ref("jax.random.split")
+    is_here = (
+        made and mapping.call.site and made[0].statement.node is mapping.call.site.statement.node
+    )
+    return Remedy(
+        f"`{leaf.path}` is one PRNG key. Split it, so that each item gets its own.",
+        f"{split}({leaf.path}, {count})",
+        [wrap(made[0], split, count)] if is_here and size else [],
+    )
+
+
+def _split_rngs(mapping: Mapping, size: int | None) -> Remedy:
+    made = application(mapping)
+    given = made.option(mapping.size_option) if made else None
+    line = f"@{ref('flax.nnx.split_rngs')}(splits={given.text if given else size or 'count'})"
+    is_placed = made and made.decorates and (given or size)
+    return Remedy(
+        "split the random streams first, so that each item gets its own key.",
+        line,
+        [insert_before(made.site, line)] if made and is_placed else [],
+    )
+
+
+def _scanned(mapping: Mapping, odd: list[MappedLeaf], usual: list[MappedLeaf], size: Any) -> Remedy:
+    first = odd[0]
+    site, call = first.argument.site, mapping.call.site
+    if type(first.argument.value) is int and mapping.call.name == "scan":
+        is_last = site and call and call.node.args[-1:] == [site.node] and not mapping.size
+        edits = [replace(site, f"None, length={site.text}")] if site and is_last else []
+        return Remedy("give a number of steps as `length`.", "xs=None, length=count", edits)
+    if first.size is None:
+        return Remedy(f"take `{first.path}` out of `xs`, and let the body use it directly.")
+    if all(_other_axis(leaf, size) is not UNKNOWN for leaf in odd):
+        edits = []
+        for leaf in odd[:8]:
+            axis, move = _other_axis(leaf, size), ref("jax.numpy.moveaxis")
+            for made in written_at(site, leaf.place.keys)[:1]:
+                edits.append(
+                    append(made, ".T") if len(leaf.shape) == 2 else wrap(made, move, str(axis), "0")
+                )
+        return Remedy(
+            f"move the axis of size {size} of `{first.path}` to the front.",
+            f"{ref('jax.numpy.moveaxis')}({first.path}, {_other_axis(first, size)}, 0)",
+            edits if len(edits) == len(odd) else [],
+        )
+    if not usual:
+        return Remedy(f"leave out `length`, or slice `{first.path}` to {size} steps.")
+    return Remedy(
+        f"give all of `xs` the same number of steps: slice the longer, or pad the shorter. If "
+        f"`{first.path}` is the same in every step, take it out and let the body use it directly."
+    )

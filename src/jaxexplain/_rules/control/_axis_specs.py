@@ -1,0 +1,241 @@
+"""An `in_axes` or `out_axes` whose form does not fit, whatever the sizes are."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.operations import Edit, item, replace, set_option
+from jaxexplain._evidence.array_trees import items_of, sketch
+from jaxexplain._evidence.arrays import array_type
+from jaxexplain._evidence.callees import callee_of
+from jaxexplain._evidence.differences import Difference
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.kinds import describe
+from jaxexplain._evidence.mapped_axes import Mapping, misfits, with_axes
+from jaxexplain._evidence.site import Site
+from jaxexplain._evidence.trees import Key, Place, children, is_node, leaves, type_of
+from jaxexplain._guard import UNKNOWN
+from jaxexplain._internals.batching import mapped_result
+from jaxexplain._libraries import lifted
+from jaxexplain._origins.applications import Application, application_of
+from jaxexplain._origins.parts import elements, sole_return, written_at
+from jaxexplain._rules import tree_edits
+from jaxexplain._rules.control._contrast import sides
+from jaxexplain._rules.finding import Finding, Proof, Remedy
+from jaxexplain._rules.functions import function_title
+from jaxexplain._rules.wording import counted
+
+_POSITIONS = {"in_axes": 1, "out_axes": 2}
+
+
+def application(mapping: Mapping) -> Application | None:
+    return application_of(mapping.call, *lifted.MAPS * (mapping.call.package != "jax"))
+
+
+def written_axes(mapping: Mapping, option: str) -> Site | None:
+    made = application(mapping) if mapping.has_axes else None
+    return made.option(option, _position(mapping, option)) if made else None
+
+
+def set_axes(mapping: Mapping, option: str, text: str | None) -> list[Edit]:
+    made = application(mapping) if mapping.has_axes else None
+    return [set_option(made, option, text, _position(mapping, option))] if made and text else []
+
+
+def _position(mapping: Mapping, option: str) -> int | None:
+    return _POSITIONS[option] if mapping.call.name == "vmap" else None
+
+
+def axes_text(axes: Any, near: Site | None) -> str | None:
+    """Code for a small tree of axes."""
+    if axes is None or type(axes) is int:
+        return str(axes)
+    if type(axes) not in (tuple, list, dict) or len(axes) > 12:
+        return None
+    return tree_edits.display(axes, [axes_text(part, near) for _, part in children(axes)], near)
+
+
+def unfit_in_axes(mapping: Mapping) -> Finding | None:
+    if mapping.is_per_argument and len(mapping.in_axes) != len(mapping.positional):
+        return _wrong_count(mapping)
+    for argument in mapping.arguments:
+        if found := misfits(mapping.axes_of(argument), argument.value):
+            entry = (Key(argument.position),) * mapping.is_per_argument
+            return _no_prefix(mapping, "in_axes", entry, argument.name, found)
+    return None
+
+
+def _wrong_count(mapping: Mapping) -> Finding:
+    axes, given = tuple(mapping.in_axes), mapping.positional
+    named = [argument for argument in mapping.arguments if argument.position is None]
+    site = written_axes(mapping, "in_axes")
+    fix = Remedy("give `in_axes` one entry for each positional argument: an axis, or None.")
+    if named and len(axes) == len(mapping.arguments):
+        callee = callee_of(mapping.function)
+        in_order = callee and [*callee.positional[len(given) : len(axes)]] == [
+            a.name for a in named
+        ]
+        edits = [replace(a.site.parent, a.site.text) for a in named if a.site and in_order]
+        fix = Remedy(
+            f"pass `{named[0].name}` by position. `in_axes` does not apply to keyword arguments, "
+            "which are always mapped along axis 0.",
+            edits=edits,
+        )
+    elif (fitting := _fitting_entries(mapping)) and (text := axes_text(fitting, site)):
+        fix = Remedy(fix.summary, f"in_axes={text}", set_axes(mapping, "in_axes", text))
+    return Finding(
+        f"`in_axes` has {len(axes)} {'entry' if len(axes) == 1 else 'entries'}, but "
+        f"{function_title(mapping.function, mapping.call.site)} is called with "
+        f"{counted(len(given), 'positional argument')}.",
+        [
+            Culprit("in_axes", f"is {axes_text(axes, site) or describe(axes)}"),
+            *(
+                Culprit(a.name, f"is {sketch(a.value)}" + ", given by keyword" * (a in named))
+                for a in mapping.arguments[:6]
+            ),
+        ],
+        [fix],
+        proof=Proof.ROOT,
+    )
+
+
+def _fitting_entries(mapping: Mapping) -> tuple[Any, ...] | None:
+    axes, given = tuple(mapping.in_axes), [a.value for a in mapping.positional]
+    if len(given) == 1 and len(items_of(given[0]) or ()) == len(axes):
+        return (
+            (axes if type(given[0]) is tuple else [*axes],)
+            if type(given[0]) in (tuple, list)
+            else None
+        )
+    if len(axes) > len(given):
+        return axes[: len(given)] if all(axis is None for axis in axes[len(given) :]) else None
+    sizes = [_sizes(value, spec) for value, spec in zip(given, axes, strict=False)]
+    known = set().union(*sizes)
+    if len(known) != 1 or None in known:
+        return None
+    return (*axes, *(0 if _sizes(value, 0) == known else None for value in given[len(axes) :]))
+
+
+def _sizes(value: Any, axes: Any) -> set[int | None]:
+    found = ((array_type(p.value), axis) for p, axis in with_axes(value, axes) if axis is not None)
+    return {
+        t.shape[axis] if t and -len(t.shape) <= axis < len(t.shape) else None for t, axis in found
+    }
+
+
+def _no_prefix(
+    mapping: Mapping, option: str, entry: tuple[Key, ...], name: str, found: list[Difference]
+) -> Finding:
+    first = found[0]
+    made = written_at(written_axes(mapping, option), (*entry, *first.place.keys))
+    ours, theirs = items_of(first.left), items_of(first.right)
+    edit = None
+    if made and ours and theirs and len(ours) == len(theirs) and len(found) == 1:
+        edit = tree_edits.repack(made[-1], first.left, first.right)
+    outline = {key.name: 0 for key, _ in children(first.right)}
+    like = outline if type(first.right) is dict else tuple(outline.values())
+    culprits = []
+    for change in found:
+        spec, value = sides(change)
+        spec = axes_text(change.left, None) or spec
+        value = describe(change.right) if type(change.right) is dict else value
+        path = f"{option}{''.join(map(str, entry))}{change.place.suffix}"
+        culprits.append(Culprit(name + change.place.suffix, f"is {value}, but {path} is {spec}"))
+    fix = Remedy(
+        f"give `{option}` the structure of `{name}{first.place.suffix}`, with an axis or None for "
+        "each part. One axis will do for a whole part.",
+        axes_text(like, None) if like and type_of(first.right) in (dict, tuple) else None,
+        [edit] if edit else [],
+    )
+    message = f"`{option}` does not have the structure of `{name}`."
+    return Finding(message, culprits, [fix], proof=Proof.ROOT)
+
+
+def unfit_out_axes(evidence: Evidence, mapping: Mapping) -> Finding | None:
+    results = (mapped_result(frames) for _, frames in evidence.attempts)
+    result, varying = next((r for r in results if r[0] is not UNKNOWN), (UNKNOWN, set()))
+    axes = mapping.call.option("out_axes", 0)
+    if result is UNKNOWN or mapping.call.package != "jax":
+        return None
+    if found := misfits(axes, result):
+        return _no_prefix(mapping, "out_axes", (), "result", found)
+    wrong = [
+        (place, axis)
+        for place, axis in with_axes(result, axes)
+        if (id(place.value) in varying if axis is None else not _can_insert(axis, place.value))
+    ]
+    if not wrong:
+        return None
+    site, (first, axis) = written_axes(mapping, "out_axes"), wrong[0]
+    new = "0" if axis is None else "-1"
+    edits = [replace(entry, new) for place, _ in wrong[:8] if (entry := _entry(site, axes, place))]
+    returned = sole_return(mapping.function, mapping.call.site)
+    culprits = []
+    for place, given in wrong[:3]:
+        made = written_at(returned, place.keys)
+        alias = f"(`{made[0].path}`) " if made and made[0].path else ""
+        text = f"{alias}is {sketch(place.value)} for each item, and its `out_axes` is {given}"
+        culprits.append(Culprit(f"result{place.suffix}", text))
+    problem = (
+        f"says that `result{first.suffix}` is the same for all items, but it depends on a "
+        "mapped argument"
+        if axis is None
+        else f"asks for axis {axis} of `result{first.suffix}`, which has too few axes"
+    )
+    fix = Remedy(
+        f"give it the axis {new} in `out_axes`.", edits=edits if len(edits) == len(wrong) else []
+    )
+    reduce = Remedy("if it should be one value, reduce it with `lax.pmean` over an `axis_name`.")
+    return Finding(f"`out_axes` {problem}.", culprits, [fix, *[reduce] * (axis is None)], site)
+
+
+def _can_insert(axis: int, value: Any) -> bool:
+    found = array_type(value)
+    return found is None or -len(found.shape) - 1 <= axis <= len(found.shape)
+
+
+def _entry(site: Site | None, axes: Any, place: Place) -> Site | None:
+    """The axis as it is written for a leaf, or for the part that holds it."""
+    keys = []
+    for key in place.keys:
+        if axes is None or not is_node(axes):
+            break
+        keys.append(key)
+        axes = dict(children(axes)).get(key)
+    made = written_at(site, keys)
+    return made[-1] if made else None
+
+
+def malformed_in_axes(evidence: Evidence) -> Finding | None:
+    """`jax.vmap(f, in_axes={...})`, which JAX refuses before any call."""
+    call = evidence.failing("vmap")
+    given = call["in_axes"] if call and not call.is_transformed else None
+    if not (call and given) or given.value is UNKNOWN or given.value is None:
+        return None
+    axes, callee = given.value, callee_of(call.option("fun"))
+    stray = next((p for p in leaves(axes) if type(p.value) is not int), None)
+    if stray is None and type(axes) in (int, tuple, list):
+        return None
+    site = given.site or _in_decorator(evidence.site)
+    names = callee.positional if callee else ()
+    fix = Remedy("give `in_axes` one entry for each positional argument: an int, or None.")
+    if stray is None and type(axes) is dict and {*axes} <= {*names}:
+        text = axes_text(tuple(axes.get(name, 0) for name in names), site)
+        fix = Remedy(fix.summary, f"in_axes={text}", [replace(site, text)] if site and text else [])
+    elif stray is None and len(names) == 1:
+        edits = [replace(site, f"({item(site)},)")] if site and not elements(site) else []
+        fix = Remedy(f"put it in a tuple, as the entry for `{names[0]}`.", "in_axes=(..., )", edits)
+    place = stray or Place(axes)
+    return Finding(
+        "`in_axes` must be an int, None, or a tuple with an entry for each argument of "
+        f"{function_title(call.option('fun'), evidence.site)} ({', '.join(names)}).",
+        [Culprit(f"in_axes{place.suffix}", f"is {describe(place.value)}")],
+        [fix],
+        site,
+        proof=Proof.ROOT,
+    )
+
+
+def _in_decorator(site: Site | None) -> Site | None:
+    return site.argument(None, "in_axes") if site else None

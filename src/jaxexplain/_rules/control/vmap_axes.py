@@ -1,0 +1,107 @@
+"""`in_axes`, `out_axes` or the scanned axes do not fit the arguments."""
+
+from __future__ import annotations
+
+from jaxexplain._diagnosis import Culprit
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.kinds import describe
+from jaxexplain._evidence.mapped_axes import MappedLeaf, Mapping, failed_mappings
+from jaxexplain._evidence.trees import leaves
+from jaxexplain._guard import UNKNOWN
+from jaxexplain._rules.control._axis_fixes import size_fixes, usual_size
+from jaxexplain._rules.control._axis_specs import (
+    malformed_in_axes,
+    unfit_in_axes,
+    unfit_out_axes,
+)
+from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.wording import listing
+
+MAX_SHOWN = 3
+
+
+@rule("vmap-axes")
+def vmap_axes(evidence: Evidence) -> Finding | None:
+    if not isinstance(evidence.error, ValueError | TypeError | IndexError | AssertionError):
+        return None
+    for mapping in failed_mappings(evidence):
+        if evidence.suspects or any(a.value is UNKNOWN for a in mapping.arguments):
+            return None
+        if found := unfit_in_axes(mapping) or _sizes(mapping) or unfit_out_axes(evidence, mapping):
+            return found
+    return malformed_in_axes(evidence)
+
+
+def _sizes(mapping: Mapping) -> Finding | None:
+    mapped = mapping.leaves()
+    if not mapped:
+        return _nothing_mapped(mapping)
+    size = usual_size(mapping, mapped)
+    odd = [leaf for leaf in mapped if leaf.size is None or leaf.size != size]
+    if not odd:
+        return None
+    usual = [leaf for leaf in mapped if size is not None and leaf.size == size]
+    first = odd[0]
+    if first.size is None:
+        message = (
+            f"`{mapping.title}` goes along axis {first.axis} of `{first.path}`, which has no "
+            "such axis."
+        )
+    else:
+        others = list(dict.fromkeys(f"`{leaf.argument.name}`" for leaf in usual))
+        if usual and usual[0].argument is first.argument:
+            others = [f"`{usual[0].path}`"]
+        against = f"{size} for {listing(others)}" if usual else f"`{mapping.size_option}` is {size}"
+        message = (
+            f"`{mapping.title}` needs one size for all the axes that it goes along. It is "
+            f"{first.size} for `{first.path}`, but {against}."
+        )
+    # Lists of numbers are another cause. A tuple of settings beside real data is not one of them.
+    is_setting = bool(usual) and type(first.argument.value) is tuple
+    return Finding(
+        message,
+        [*_culprits(odd), *_culprits(usual)],
+        size_fixes(mapping, odd, usual, size),
+        first.argument.site,
+        proof=Proof.ROOT if is_setting else Proof.FAILED,
+    )
+
+
+def _culprits(mapped: list[MappedLeaf]) -> list[Culprit]:
+    shown = []
+    for leaf in mapped[:MAX_SHOWN]:
+        site = leaf.argument.site
+        written = site.path if site and site.path != leaf.argument.name else None
+        text = f"(`{written}{leaf.place.suffix}`) " if written else ""
+        text += f"is {describe(leaf.place.value)}: "
+        text += (
+            f"no axis {leaf.axis}" if leaf.size is None else f"size {leaf.size} on axis {leaf.axis}"
+        )
+        if len(shown) == MAX_SHOWN - 1 and len(mapped) > MAX_SHOWN:
+            text += f", and {len(mapped) - MAX_SHOWN:,} more"
+        shown.append(Culprit(leaf.path, text, (leaf.argument.name, *map(str, leaf.place.keys))))
+    return shown
+
+
+def _nothing_mapped(mapping: Mapping) -> Finding | None:
+    if mapping.size is not None or mapping.call.package != "jax":
+        return None
+    axes = [(a, mapping.axes_of(a)) for a in mapping.arguments]
+    if any(spec is not None and any(leaves(a.value)) and any(leaves(spec)) for a, spec in axes):
+        return None
+    option = mapping.size_option
+    first = (
+        "give an axis in `in_axes` to the arguments that are batched."
+        if mapping.has_axes
+        else ("pass the arrays to go along as `xs`.")
+    )
+    culprits = [
+        Culprit(a.name, f"is {describe(a.value)}" + ", with in_axes None" * (spec is None))
+        for a, spec in axes[:MAX_SHOWN]
+    ]
+    count = Remedy(f"to run it a number of times without data, give `{option}`.", f"{option}=count")
+    return Finding(
+        f"`{mapping.title}` has no array to go along, and no `{option}`.",
+        culprits or [Culprit(option, "is not given")],
+        [Remedy(first), count] if mapping.has_axes else [count, Remedy(first)],
+    )
