@@ -1,0 +1,66 @@
+"""The checks on arrays that chex and jaxtyping make."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from jaxexplain._evidence.arrays import array_type, is_array
+from jaxexplain._evidence.callees import callee_of
+from jaxexplain._evidence.calls import Argument
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._objects import class_attribute, is_a
+
+_ASSERTION = re.compile(r"\[Chex\] Assertion (\w+) failed")
+_ABOUT_SHAPE = re.compile(r"shape|rank|axis_dim|size|broadcastable")
+_ABOUT_DTYPE = re.compile(r"assert_type|dtypes")
+
+
+@dataclass(frozen=True)
+class BrokenAnnotation:
+    argument: Argument
+    annotation: str  # `Float[Array, 'batch dim']`
+    bound_axes: str  # `batch=3, dim=2`
+    is_dtype: bool
+
+
+def chex_refused_shape(evidence: Evidence) -> bool:
+    return bool(_ABOUT_SHAPE.search(_chex_assertion(evidence)))
+
+
+def chex_refused_dtype(evidence: Evidence) -> bool:
+    return bool(_ABOUT_DTYPE.search(_chex_assertion(evidence)))
+
+
+def _chex_assertion(evidence: Evidence) -> str:
+    found = _ASSERTION.match(evidence.message) if type(evidence.error) is AssertionError else None
+    return found[1] if found else ""
+
+
+def broken_annotation(evidence: Evidence) -> BrokenAnnotation | None:
+    """The array argument or result that does not match its jaxtyping annotation."""
+    if not evidence.error_is("jaxtyping.TypeCheckError"):
+        return None
+    frames = [frame for frame in reversed(evidence.below) if frame.package == "jaxtyping"]
+    names = next((f.locals for f in frames if "bound" in f.locals and "fn" in f.locals), {})
+    callee = callee_of(names.get("fn"))
+    parameter = re.search(r"typechecking parameter '(\w+)'", evidence.message)
+    if callee is None:
+        return None
+    name = parameter[1] if parameter else "return"
+    value = names["bound"].arguments.get(name) if parameter else names.get("out")
+    annotation: Any = callee.function.__annotations__.get(name)
+    found = array_type(value) if is_array(value) else None
+    dtypes = class_attribute(annotation, "dtypes") if is_a(annotation, type) else None
+    if found is None or not is_a(annotation, type) or "[" not in annotation.__name__:
+        return None
+    given = evidence.call[name] if evidence.call and evidence.call.is_transformed else None
+    return BrokenAnnotation(
+        Argument(
+            name if parameter else f"{callee.name}(...)", value, given.site if given else None
+        ),
+        re.sub(r"[\w.]+\.(?=Array)", "", annotation.__name__),
+        ", ".join(re.findall(r"^\w+=(?:\d+|\(.*\))$", evidence.message, re.M)[:6]),
+        type(dtypes) in (list, tuple) and str(found.dtype) not in dtypes,  # type: ignore[operator]
+    )

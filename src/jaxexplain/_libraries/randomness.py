@@ -1,0 +1,83 @@
+"""How Flax, Haiku, Equinox and NumPyro say that they were given no key, or a bad one."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._guard import UNKNOWN
+
+
+@dataclass(frozen=True)
+class MissingKey:
+    needed_by: str
+    advice: str
+    code: str
+    entry: str = ""  # the name of the call that should have been given it
+
+
+def missing_key(evidence: Evidence) -> MissingKey | None:
+    last = evidence.below[-1]
+    text = evidence.message
+    if last.package == "flax" and (stream := re.search(r'(\S+) needs PRNG for "(\w+)"', text)):
+        return MissingKey(
+            f"The random stream '{stream[2]}'",
+            "pass it a key in `rngs` or, to evaluate, make the layer deterministic.",
+            f'model.apply(variables, x, rngs={{"{stream[2]}": key}})',
+            "apply",
+        )
+    if last.package == "flax" and "no `rngs` argument" in text:
+        return MissingKey(
+            "This NNX layer",
+            "build it with `rngs=` or, to evaluate, call `model.eval()` first.",
+            "nnx.Dropout(rate, rngs=rngs)",
+        )
+    if last.package == "haiku" and "non-None PRNGKey" in text:
+        return MissingKey(
+            "`hk.next_rng_key`",
+            "pass a key in place of None, and do not use `hk.without_apply_rng` on this model.",
+            "model.apply(params, key, x)",
+            "apply",
+        )
+    if last.package == "equinox" and "requires a key" in text:
+        return MissingKey(
+            "This Equinox layer",
+            "call it with `key=` or, to evaluate, use `eqx.nn.inference_mode(model)`.",
+            "layer(x, key=key)",
+        )
+    if last.package == "numpyro" and _key_in(last.locals) is None and _checks_key(evidence):
+        return MissingKey(
+            "This NumPyro sample",
+            "run the model under `numpyro.handlers.seed`, or pass `rng_key=`.",
+            "numpyro.handlers.seed(model, rng_seed=0)(...)",
+        )
+    return None
+
+
+def refused_by_library(evidence: Evidence) -> Any:
+    """What a library would not take as a key, or UNKNOWN."""
+    last = evidence.below[-1]
+    if last.package == "flax" and re.search(
+        r"RNGs should be|passed to an (init|apply) function should be a", evidence.message
+    ):
+        return last.locals.get("rngs", UNKNOWN)
+    if last.package == "haiku" and re.search(
+        r"called with an RNG|not a JAX PRNGKey", evidence.message
+    ):
+        return _key_in(last.locals)
+    if last.package == "numpyro" and _checks_key(evidence):
+        return _key_in(last.locals)
+    return UNKNOWN
+
+
+def _key_in(names: dict[str, Any]) -> Any:
+    return next((names[name] for name in ("key", "rng_key", "rng") if name in names), UNKNOWN)
+
+
+def _checks_key(evidence: Evidence) -> bool:
+    if type(evidence.error) is not AssertionError:
+        return bool(re.search(r"PRNG ?key|rng_key", evidence.message[:200], re.I))
+    last = evidence.below[-1]
+    return bool(last.source and "is_prng_key" in last.source.lines[last.line - 1])

@@ -1,0 +1,81 @@
+"""The calls in the user's source that give their arguments' buffers away."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from jaxexplain._evidence.callees import callee_of
+from jaxexplain._evidence.frames import Frame
+from jaxexplain._evidence.site import Site
+from jaxexplain._internals.transformations import wrapped_by
+from jaxexplain._origins.definitions import function_definition
+from jaxexplain._origins.trail import origin
+
+MAX_CALLS = 5_000
+
+
+@dataclass(frozen=True)
+class Donation:
+    call: Site
+    argument: Site
+    parameter: str
+
+    @property
+    def function(self) -> str:
+        return self.call.at(self.call.node.func).brief
+
+
+def donations_near(frames: Sequence[Frame]) -> Iterator[Donation]:
+    """Each donated argument in the files that these frames run."""
+    sites = {id(frame.site.source): frame.site for frame in reversed(frames) if frame.site}
+    for site in sites.values():
+        for _, call in zip(
+            range(MAX_CALLS), site.at(site.source.tree).walk(ast.Call), strict=False
+        ):
+            yield from _donated_by(call)
+
+
+def _donated_by(call: Site) -> Iterator[Donation]:
+    function = call.at(call.node.func)
+    made = wrapped_by(function.value)
+    options = dict(made.options) if made else {}
+    if not any(options.get(name) for name in ("donate_argnums", "donate_argnames", "donate_tuple")):
+        options = _written_options(function)
+    if not options:
+        return
+    numbers = _as_tuple(options.get("donate_argnums", options.get("donate_tuple")))
+    names = _as_tuple(options.get("donate_argnames"))
+    callee = callee_of(function.value)
+    first_donated = {"all": 0, "all-except-first": 1}.get(_as_tuple(options.get("donate"), "")[0])
+    for position, node in enumerate(call.node.args):
+        name = callee.parameter(position) if callee else f"args[{position}]"
+        is_all = first_donated is not None and position >= first_donated
+        if is_all or position + len(callee.bound if callee else ()) in numbers or name in names:
+            yield Donation(call, call.at(node), name)
+    for keyword in call.node.keywords:
+        if keyword.arg in names:
+            yield Donation(call, call.at(keyword.value), keyword.arg)
+
+
+def _written_options(function: Site) -> dict[str, Any]:
+    """For a library's jit, or one in a function that has returned: what its source says."""
+    if not function.path and not isinstance(function.node, ast.Call):
+        return {}
+    definition = function_definition(function.value, function)
+    decorators = getattr(definition and definition.node, "decorator_list", ())
+    makers = [origin(function), *(definition.at(node) for node in decorators if definition)]
+    return {
+        keyword.arg: maker.at(keyword.value).value
+        for maker in makers
+        for keyword in getattr(maker.node, "keywords", ())
+        if (keyword.arg or "").startswith("donate")
+    }
+
+
+def _as_tuple(value: Any, *otherwise: Any) -> tuple[Any, ...]:
+    if type(value) in (list, tuple) and value:
+        return tuple(value)
+    return (value,) if type(value) in (int, str) else otherwise

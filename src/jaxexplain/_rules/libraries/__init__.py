@@ -1,0 +1,1 @@
+"""Mistakes in the use of one library."""

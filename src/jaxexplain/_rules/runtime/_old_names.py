@@ -1,0 +1,216 @@
+"""The names that JAX has dropped, and what took their place."""
+
+from __future__ import annotations
+
+import importlib
+import warnings
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+from jaxexplain._guard import UNKNOWN, attempt
+from jaxexplain._objects import attribute
+
+
+def _moved(old: str, new: str, names: str) -> dict[str, str]:
+    """Each of `names` is `name`, or `old_name:new_name`."""
+    pairs = (name.partition(":") for name in names.split())
+    return {f"{old}.{before}": f"{new}.{after or before}" for before, _, after in pairs}
+
+
+# The new name does just what the old one did. A module stands for all that is in it.
+RENAMED = {
+    **_moved("jax", "jax.tree", "tree_map:map tree_multimap:map tree_leaves:leaves"),
+    **_moved("jax", "jax.tree", "tree_flatten:flatten tree_unflatten:unflatten"),
+    **_moved("jax", "jax.tree", "tree_structure:structure tree_transpose:transpose"),
+    **_moved("jax", "jax.tree_util", "treedef_is_leaf"),
+    **_moved("jax", "jax.core", "ShapedArray"),
+    **_moved("jax", "jax.extend", "linear_util"),
+    **_moved("jax", "jax", "host_id:process_index host_count:process_count api.jit:jit"),
+    **_moved("jax", "jax", "api.grad:grad api.vmap:vmap config.config:config abstract_arrays:core"),
+    **_moved("jax", "jax.extend.backend", "clear_backends lib.xla_bridge.get_backend:get_backend"),
+    "jax.partial": "functools.partial",
+    "jax.util.partial": "functools.partial",
+    "jax.tree_util.tree_multimap": "jax.tree_util.tree_map",
+    "jax.ops.index": "jax.numpy.index_exp",
+    **_moved("jax.numpy", "jax", "DeviceArray:Array"),
+    **_moved("jax.numpy", "jax.numpy", "product:prod cumproduct:cumprod alltrue:all sometrue:any"),
+    **_moved("jax.numpy", "jax.numpy", "trapz:trapezoid row_stack:vstack round_:round fix:trunc"),
+    **_moved("jax.numpy", "jax.numpy", "PINF:inf Inf:inf NaN:nan issubsctype:issubdtype"),
+    **_moved("jax.random", "jax", "KeyArray:Array PRNGKeyArray:Array"),
+    **_moved("jax.random", "jax.extend.random", "threefry_2x32"),
+    **_moved("jax.nn", "jax.nn", "normalize:standardize"),
+    **_moved("jax.lax", "math", "prod"),
+    **_moved("jax.scipy.linalg", "jax.numpy", "tril triu"),
+    **_moved("jax.interpreters.xla", "jax", "DeviceArray:Array _DeviceArray:Array"),
+    **_moved("jax.interpreters.pxla", "jax", "ShardedDeviceArray:Array"),
+    **_moved("jax.xla", "jax", "DeviceArray:Array"),
+    **_moved("jax.core", "jax.extend.core", "Primitive Jaxpr ClosedJaxpr JaxprEqn Literal Var"),
+    **_moved("jax.core", "jax.extend.core", "Token jaxpr_as_fun"),
+    **_moved("jax.core", "jax", "get_aval:typeof"),
+    **_moved("jax.experimental", "jax.example_libraries", "optimizers stax"),
+    **_moved(
+        "jax.experimental",
+        "jax",
+        "enable_x64 pjit.with_sharding_constraint:lax.with_sharding_constraint",
+    ),
+    **_moved("jax.experimental", "jax.sharding", "maps.Mesh:Mesh PartitionSpec"),
+    **_moved("jax.experimental.pjit", "jax.sharding", "PartitionSpec NamedSharding"),
+    **_moved("jax.sharding", "jax.sharding", "MeshPspecSharding:NamedSharding"),
+}
+
+# The new name differs in some corner, so the patch is not safe.
+REPLACED = {
+    "jax.numpy.in1d": (
+        "jax.numpy.isin",
+        "`isin` keeps the shape of its input, which `in1d` flattened.",
+    ),
+    "jax.random.shuffle": (
+        "jax.random.permutation",
+        "Pass `independent=True` to shuffle each column by itself, as `shuffle` did.",
+    ),
+    "jax.experimental.pjit.pjit": ("jax.jit", "`jit` takes `in_shardings` and `out_shardings`."),
+    "jax.experimental.shard_map.shard_map": (
+        "jax.shard_map",
+        "It takes the mesh and the specs by keyword.",
+    ),
+    "jax.experimental.host_callback.id_print": (
+        "jax.debug.print",
+        "It takes a format string, and returns nothing.",
+    ),
+}
+
+CONSTANTS = {"jax.numpy.NINF": "-{}", "jax.numpy.NZERO": "-0.0", "jax.numpy.PZERO": "0.0"}
+UPDATES = {f"jax.ops.index_{old}": new for old, new in (
+    ("update", "set"), ("add", "add"), ("mul", "multiply"), ("min", "min"), ("max", "max"),
+)}  # fmt: skip
+
+# What takes more than another name.
+ADVICE = {
+    "jax.experimental.host_callback": (
+        "use `jax.debug.print` or `jax.debug.callback` to look at values, and "
+        "`jax.pure_callback` or `jax.experimental.io_callback` to get a result back."
+    ),
+    "jax.experimental.maps": (
+        "take `Mesh` from `jax.sharding`, and use `shard_map` or `jax.vmap` in place of `xmap`."
+    ),
+    "jax.experimental.loops": "use `jax.lax.fori_loop`, `jax.lax.scan` or `jax.lax.while_loop`.",
+    "jax.experimental.optix": "use Optax, which grew out of it.",
+    "jax.experimental.global_device_array": (
+        "use `jax.Array`, made by `jax.make_array_from_callback`."
+    ),
+    "jax.experimental.array_api": "use `jax.numpy`, which follows the array API itself.",
+    "jax.xla_computation": "use `jax.jit(f).lower(*args).compiler_ir('hlo')`.",
+    "jax.custom_transforms": "use `jax.custom_jvp` or `jax.custom_vjp`.",
+    "jax.defjvp": "use `jax.custom_jvp`.",
+    "jax.defvjp": "use `jax.custom_vjp`.",
+    "jax.soft_pmap": "use `jax.vmap` inside `shard_map`.",
+    "jax.api": "import the same names from `jax` itself.",
+    "jax.util": "use Python's own: `zip(..., strict=True)`, `map` and `functools`.",
+    "jax.lib.xla_bridge": (
+        "use `jax.default_backend()` for the platform's name, or "
+        "`jax.extend.backend.get_backend()`."
+    ),
+    "jax.lib.xla_client": "use `jax.Device`, `jax.Array` and `jax.ffi`.",
+    "jax.lib.xla_extension": "use `jax.Device`, `jax.Array` and `jax.errors.JaxRuntimeError`.",
+    "jax.device_put_replicated": (
+        "stack one copy for each device, and `jax.device_put` that with a `NamedSharding`."
+    ),
+    "jax.device_put_sharded": "stack the shards, and `jax.device_put` that with a `NamedSharding`.",
+    "jax.sharding.PositionalSharding": "use `jax.sharding.NamedSharding` with a `Mesh`.",
+    "jax.sharding.GSPMDSharding": "use `jax.sharding.NamedSharding` with a `Mesh`.",
+    "jax.sharding.PmapSharding": "use `jax.sharding.NamedSharding` with a `Mesh`.",
+    "jax.core.raise_to_shaped": "drop the call: abstract values are already shaped.",
+    "jax.core.ConcreteArray": "use `jax.core.ShapedArray`.",
+    "jax.lax.tie_in": "use its second argument: the call did nothing.",
+    "jax.numpy.msort": "use `jnp.sort(x, axis=0)`.",
+    "jax.scipy.special.sph_harm": (
+        "use `jax.scipy.special.sph_harm_y`, which swaps both pairs of arguments."
+    ),
+    "jax.tree_util.register_keypaths": "use `jax.tree_util.register_pytree_with_keys`.",
+}
+
+# By the name of the function or method, then of the old keyword.
+KEYWORDS = {
+    "clip": {"a_min": "min", "a_max": "max"},
+    "reshape": {"newshape": "shape"},
+    **{
+        name: {"interpolation": "method"}
+        for name in ("quantile", "percentile", "nanquantile", "nanpercentile")
+    },
+    "pinv": {"rcond": "rtol"},
+    "matrix_rank": {"tol": "rtol"},
+    "shard_map": {"check_rep": "check_vma"},
+    **{
+        name: {"in_axis_resources": "in_shardings", "out_axis_resources": "out_shardings"}
+        for name in ("jit", "pjit")
+    },
+}
+DROPPED_KEYWORDS = {
+    **{name: {"kind": "use `stable=True`, which is the default."} for name in ("sort", "argsort")},
+    **{
+        name: {"initial": "drop it: `where` no longer needs it."}
+        for name in ("softmax", "log_softmax")
+    },
+    "pure_callback": {
+        "vectorized": "use `vmap_method='expand_dims'`, or `'sequential'` for False."
+    },
+    "solve": {"sym_pos": "use `assume_a='pos'`."},
+}
+ARRAY_MEMBERS = {
+    "split": "use `jnp.split(x, ...)`.",
+    "tile": "use `jnp.tile(x, ...)`.",
+    "broadcast": "use `jax.lax.broadcast(x, ...)`.",
+    "broadcast_in_dim": "use `jax.lax.broadcast_in_dim(x, ...)`.",
+    "device_buffer": "use `x.addressable_data(0)`.",
+    "device_buffers": "use `[shard.data for shard in x.addressable_shards]`.",
+    "to_py": "use `np.asarray(x)`.",
+    "unsafe_raw_array": "use `jax.random.key_data(key)`.",
+}
+
+
+@dataclass(frozen=True)
+class Successor:
+    name: str
+    caveat: str | None = None
+
+
+def successor_of(dotted: str) -> Successor | None:
+    """Today's name, if the installed JAX has it."""
+    for old in prefixes(dotted):
+        new, caveat = (RENAMED[old], None) if old in RENAMED else REPLACED.get(old, ("", None))
+        if new and exists(name := new + dotted.removeprefix(old)):
+            return Successor(name, caveat)
+    return None
+
+
+def advice_on(dotted: str) -> str | None:
+    return next((ADVICE[old] for old in prefixes(dotted) if old in ADVICE), None)
+
+
+def is_listed(dotted: str) -> bool:
+    tables = (RENAMED, REPLACED, CONSTANTS, UPDATES, ADVICE)
+    return any(old in table for old in prefixes(dotted) for table in tables)
+
+
+def prefixes(dotted: str) -> list[str]:
+    """The longest first."""
+    parts = dotted.split(".")
+    return [".".join(parts[:length]) for length in range(len(parts), 0, -1)]
+
+
+def exists(dotted: str) -> bool:
+    """Whether the name is there, and not only as a deprecated alias."""
+    return _resolved(dotted) is not UNKNOWN
+
+
+def _resolved(dotted: str) -> Any:
+    owner, _, name = dotted.rpartition(".")
+    if not owner:
+        return importlib.import_module(name)
+    parent = _resolved(owner)
+    found = UNKNOWN if parent is UNKNOWN else attribute(parent, name)
+    if found is UNKNOWN and type(parent) is ModuleType:
+        with warnings.catch_warnings(action="ignore"):
+            return attempt(importlib.import_module, dotted)
+    return found

@@ -1,0 +1,267 @@
+"""Arrays, specs and devices that do not fit each other."""
+
+from __future__ import annotations
+
+import ast
+import math
+import re
+from itertools import islice
+from typing import Any
+
+import jax
+
+from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.names import ref
+from jaxexplain._edits.operations import quoted, replace, set_option, wrap
+from jaxexplain._evidence.arrays import array_type, is_array, is_jax_array, is_tracer
+from jaxexplain._evidence.calls import Call
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.trees import Walker
+from jaxexplain._internals.sharding_checks import mesh_axes, raised_by_sharding_code
+from jaxexplain._origins.applications import application_of
+from jaxexplain._origins.definitions import function_definition, returns
+from jaxexplain._rules.arrays._operands import complaint, culprits_of, operands_of, title_of
+from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.runtime._partitions import spec_text, uneven_partition
+from jaxexplain._rules.wording import counted, listing
+
+_ABOUT_SHARDING = re.compile(
+    r"shard|\bmesh|devices|PartitionSpec|(in|out)_specs|axis name|Resource axis|pmap", re.I
+)
+_UNKNOWN_AXIS = re.compile(r"(?:unbound axis name|Resource axis): (\w+)|refers? to .*?'(\w+)'")
+
+
+@rule("sharding-mismatch")
+def sharding_mismatch(evidence: Evidence) -> Finding | None:
+    call = evidence.call
+    if call is None or (evidence.below and not evidence.below[-1].is_jax):
+        return None
+    call = evidence.failing("pmap") or evidence.failing("shard_map") or call
+    if not (
+        call.name == "pmap" or call["axis_name"] or _ABOUT_SHARDING.search(evidence.message[:400])
+    ):
+        return None
+    return (
+        _more_than_devices(call)
+        or uneven_partition(evidence, call)
+        or _unknown_axis(evidence, call)
+        or _spec_count(evidence, call)
+        or _not_replicated(evidence, call)
+        or _different_devices(evidence, call)
+        or _mesh_size(evidence, call)
+        or _as_refused(evidence, call)
+    )
+
+
+def _more_than_devices(call: Call) -> Finding | None:
+    if call.name != "pmap" or not call.is_transformed:
+        return None
+    chosen = call.option("devices")
+    count = len(chosen) if type(chosen) in (list, tuple) else jax.local_device_count()
+    mapped = [
+        (argument, leaf)
+        for argument in call.traced
+        if call.axis_of(argument) == 0
+        for leaf in islice(Walker().find(argument.value, is_array), 1)
+        if leaf.value.shape
+    ]
+    sizes = {leaf.value.shape[0] for _, leaf in mapped}
+    if len(sizes) != 1 or (size := min(sizes)) <= count:
+        return None
+    argument, leaf = mapped[0]
+    name = argument.written + leaf.suffix
+    padding = f" Pad it to {size + -size % count} rows first." if size % count else ""
+    return Finding(
+        f"`pmap` puts one row on each device, but `{name}` has shape {leaf.value.shape} and "
+        f"there {'is' if count == 1 else 'are'} {counted(count, 'device')}.",
+        [Culprit(name, f"is {array_type(leaf.value)}")],
+        [
+            Remedy(
+                f"give it a leading axis of {count}, so that each device gets a batch.{padding}",
+                f"{name}.reshape({count}, -1, *{name}.shape[1:])",
+            ),
+            Remedy(f"use `{ref('jax.vmap')}`, which maps over any number of rows."),
+        ],
+        argument.site,
+        proof=Proof.ROOT,
+    )
+
+
+def _unknown_axis(evidence: Evidence, call: Call) -> Finding | None:
+    found = _UNKNOWN_AXIS.search(evidence.message)
+    parallel = [c for c in evidence.enclosing if c.name in ("pmap", "shard_map")]
+    name = None if call.is_transformed else call.option("axis_name")
+    if found and name is None:
+        name = found[1] or found[2]
+    if type(name) is not str or (call["axis_name"] and not parallel):
+        return None
+    if any(c.option("axis_name") == name for c in evidence.enclosing):
+        return None
+    given = [c.option("axis_name") for c in parallel if c.name == "pmap"]
+    known = [axis for axis in given or mesh_axes(evidence.stack) if type(axis) is str]
+    known = [axis for axis in known if not axis.startswith("_")]  # `pmap` makes one up
+    if name in known:
+        return None
+    site = evidence.site
+    literals = [c for c in site.walk(ast.Constant) if c.node.value == name] if site else []
+    owner = "`pmap`" if given else "the mesh"
+    if known:
+        has = f"{owner} has only {listing([repr(axis) for axis in known])}"
+        edits = [replace(c, quoted(known[0], c)) for c in literals if len(known) == 1]
+        fix = Remedy(f"use the name that {owner} has, or rename that axis.", edits=edits)
+    else:
+        has = f"{owner} has no `axis_name`"
+        application = application_of(parallel[0]) if parallel else None
+        edits = [set_option(application, "axis_name", quoted(name, site), 1)] if application else []
+        fix = Remedy("name the mapped axis.", f"{ref('jax.pmap')}(f, axis_name={name!r})", edits)
+    return Finding(
+        f"There is no axis {name!r}: {has}.",
+        [Culprit(repr(name), f"is not an axis of {owner}")],
+        [fix],
+        literals[0] if literals else None,
+    )
+
+
+def _spec_count(evidence: Evidence, call: Call) -> Finding | None:
+    option = re.search(r"(in|out)_(specs|shardings)", evidence.message)
+    if not option or not call.is_transformed or not re.search("prefix|structure", evidence.message):
+        return None
+    application = application_of(call)
+    written = application.option(option[0]) if application else None
+    function = call.callee.name if call.callee else "the function"
+    names = [a.name for a in call.arguments if a.position is not None and not call.is_static(a)]
+    count = (
+        len(written.node.elts)
+        if written and isinstance(written.node, ast.Tuple | ast.List)
+        else None
+    )
+    if option[1] == "in" and count not in (None, len(names)):
+        message = (
+            f"`{option[0]}` has {counted(count or 0, 'item')}, but `{function}` is called with "
+            f"{counted(len(names), 'argument')}: {listing(names)}."
+        )
+    else:
+        what = "arguments" if option[1] == "in" else "result"
+        message = f"`{option[0]}` does not have the structure of the {what} of `{function}`."
+    return Finding(
+        message,
+        [
+            Culprit(
+                option[0], f"is `{written.brief}` ({written.where})" if written else "does not fit"
+            )
+        ],
+        [
+            Remedy(
+                "give one spec for each value, in a tuple. `P()` replicates a value on "
+                "every device."
+            )
+        ],
+        proof=Proof.ROOT,
+    )
+
+
+def _not_replicated(evidence: Evidence, call: Call) -> Finding | None:
+    if call.name != "shard_map" or "require replication" not in evidence.message:
+        return None
+    axes = [axis for axis in mesh_axes(evidence.below) if type(axis) is str]
+    axis = repr(axes[0] if len(axes) == 1 else tuple(axes))
+    function = call.callee.name if call.callee else "the function"
+    definition = function_definition(call.wraps, call.site)
+    results = returns(definition) if definition else []
+    result = results[0] if len(results) == 1 else None
+    reduction = getattr(getattr(result and result.node, "func", None), "attr", "")
+    collective = ref(f"jax.lax.p{reduction if reduction in ('mean', 'max', 'min') else 'sum'}")
+    is_reduced = reduction in ("sum", "mean", "max", "min") and len(axes) == 1
+    return Finding(
+        f"`out_specs` says that a result of `{function}` is the same on every device along "
+        f"{axis}, but each device computes its own.",
+        [Culprit(result.brief if result else f"{function}(...)", "differs from device to device")],
+        [
+            Remedy(
+                "combine the devices' results.",
+                f"{collective}(result, {axis})",
+                [wrap(result, collective, quoted(axes[0], result))]
+                if result and is_reduced
+                else [],
+            ),
+            Remedy(f"to keep each device's block, use `out_specs=P({axis})`."),
+        ],
+    )
+
+
+def _different_devices(evidence: Evidence, call: Call) -> Finding | None:
+    if not re.search(r"incompatible devices|does not match the sharding", evidence.message, re.I):
+        return None
+    held: dict[str, Culprit] = {}
+    for argument in call.arguments:
+        for place in islice(evidence.walker.find(argument.value, _is_committed), 1000):
+            where = _whereabouts(place.value)
+            held.setdefault(
+                where,
+                Culprit(argument.written + place.suffix, f"is {array_type(place.value)}, {where}"),
+            )
+    culprits = list(held.values())[:3]
+    if not culprits:
+        return None
+    target = f"{culprits[0].path}.sharding" if culprits[1:] else "sharding"
+    names = listing([f"`{culprit.path}`" for culprit in culprits])
+    return Finding(
+        f"{names} are placed differently, and one computation runs on one set of devices."
+        if culprits[1:]
+        else (
+            f"{names} is not placed as {title_of(call)} expects, and JAX does not move it unasked."
+        ),
+        culprits,
+        [Remedy("move it first.", f"{ref('jax.device_put')}({culprits[-1].path}, {target})")],
+    )
+
+
+def _is_committed(value: Any) -> bool:
+    return (
+        is_jax_array(value) and not is_tracer(value) and getattr(value, "committed", False) is True
+    )
+
+
+def _whereabouts(array: Any) -> str:
+    ids = sorted(device.id for device in array.sharding.device_set)
+    if len(ids) == 1:
+        return f"on device {ids[0]}"
+    spec = getattr(array.sharding, "spec", None)
+    return (
+        "on devices "
+        f"{listing([*map(str, ids)])}{'' if spec is None else f' as {spec_text(tuple(spec))}'}"
+    )
+
+
+def _mesh_size(evidence: Evidence, call: Call) -> Finding | None:
+    site = call.site.argument(0) if call.site and "Number of devices" in evidence.message else None
+    shape: Any = site.value if site else None
+    if site is None or type(shape) not in (list, tuple):
+        return None
+    return Finding(
+        f"A mesh of shape {tuple(shape)} takes {math.prod(shape)} devices, and this program has "
+        f"{jax.device_count()}.",
+        [Culprit(site.brief, "is the shape of the mesh")],
+        [Remedy(f"choose sizes whose product is `{ref('jax.device_count')}()`.")],
+        site,
+    )
+
+
+def _as_refused(evidence: Evidence, call: Call) -> Finding | None:
+    """For the other checks: the arrays with their specs, and what JAX said."""
+    is_typed = type(evidence.error).__name__ in ("ShardingTypeError", "DuplicateSpecError")
+    is_check = isinstance(evidence.error, ValueError) and raised_by_sharding_code(evidence.below)
+    if not (is_typed or is_check) or evidence.suspects:
+        return None
+    advice = "make the specs, the mesh and the arrays' shapes agree."
+    if type(evidence.error).__name__ == "ShardingTypeError":
+        advice = (
+            "the mesh's axes are explicit, so JAX will not choose a sharding. Pass `out_sharding=` "
+            f"or use `{ref('jax.sharding.reshard')}`; or make the mesh with `AxisType.Auto` axes."
+        )
+    return Finding(
+        f"The sharding in {title_of(call)} does not fit: {complaint(evidence)}.",
+        culprits_of(operands_of(call)),
+        [Remedy(advice)],
+        proof=Proof.FAILED if is_typed else Proof.PRESENT,
+    )
