@@ -25,7 +25,7 @@ def traced_type(value: Any) -> ArrayType | None:
 
 def same_shape(left: Any, right: Any) -> bool:
     a, b = array_type(left), array_type(right)
-    return not (a and b) or a.shape == b.shape
+    return (a and a.shape) == (b and b.shape)
 
 
 def same_type(left: Any, right: Any) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from jaxexplain._evidence.array_trees import (
@@ -20,6 +20,15 @@ from jaxexplain._libraries import lifted
 
 LOOPS = ("scan", "fori_loop", "while_loop")
 BRANCHINGS = ("cond", "switch")
+PARAMETERS = {
+    "scan": ("f", "init", "xs"),
+    "fori_loop": ("lower", "upper", "body_fun", "init_val"),
+    "while_loop": ("cond_fun", "body_fun", "init_val"),
+    "cond": ("pred", "true_fun", "false_fun", "*operands"),
+    "switch": ("index", "branches", "*operands"),
+    "lax.map": ("f", "xs"),
+    "associative_scan": ("fn", "elems"),
+}
 _CARRIES = ("init", "init_val")
 
 
@@ -50,6 +59,22 @@ class Loop:
         return [change for change in found if not only_takes_on_dtype(change)] or found
 
 
+def users_call(evidence: Evidence) -> Call | None:
+    """The call that failed. A library's loop behind a decorator gets JAX's parameter names."""
+    call = evidence.call
+    if call is None or call.package not in lifted.LIBRARIES or call.name not in PARAMETERS:
+        return call
+    *fixed, last = PARAMETERS[call.name]
+    arguments = []
+    for argument in call.arguments:
+        if argument.name.startswith("args[") and (at := argument.position) is not None:
+            rest = f"{last[1:]}[{at - len(fixed)}]" if last.startswith("*") else last
+            arguments.append(replace(argument, name=fixed[at] if at < len(fixed) else rest))
+        else:
+            arguments.append(argument)
+    return call if call.is_transformed else replace(call, arguments=arguments)
+
+
 def failed_loop(evidence: Evidence) -> Loop | None:
     """The loop whose body ran, and returned something that was refused."""
     call = evidence.failing(*LOOPS)
@@ -63,7 +88,7 @@ def failed_loop(evidence: Evidence) -> Loop | None:
             return None
         before = init.value if before is UNKNOWN and init else before
         return Loop(call.name, call.name, call, call.functions[0], init, before, after, result)
-    own = evidence.call
+    own = users_call(evidence)
     if own is None or own.package not in lifted.LIBRARIES:
         return None
     if call and after is not UNKNOWN:
@@ -73,7 +98,7 @@ def failed_loop(evidence: Evidence) -> Loop | None:
     if frame is None or body is UNKNOWN:
         return None
     init = own["init"]
-    before = init.value if init else UNKNOWN
+    before = init.site.value if init and init.site else UNKNOWN
     title = _title(own, "scan")
     return Loop("scan", title, own, body, init, before, UNKNOWN, lifted.result_in(frame))
 
@@ -85,6 +110,9 @@ def _lifted(evidence: Evidence, own: Call, name: str, before: Any, after: Any) -
         return None
     name = own.name if own.name in LOOPS else name
     given = [a for a in own.arguments if a.name in _CARRIES] or [a for a in own.arguments if a.site]
+    if own.package in lifted.REBIND_CARRY and given:
+        before, after = _differing_items([before, after]) or (before, after)
+        return Loop(name, _title(own, name), own, body, given[0], before, after, UNKNOWN)
     for _ in range(4):
         if init := next((a for a in given if shapes_agree(a.value, before)), None):
             break
@@ -116,7 +144,7 @@ class Branch:
 
 def failed_branches(evidence: Evidence) -> tuple[Call, list[Branch]] | None:
     """The user's call of `cond` or `switch`, and its branches, if their results were refused."""
-    call, own = evidence.failing(*BRANCHINGS), evidence.call
+    call, own = evidence.failing(*BRANCHINGS), users_call(evidence)
     results = control_flow.branch_results(evidence.below) if call else []
     if not (call and own and results) or own.name not in BRANCHINGS:
         return None
@@ -129,7 +157,7 @@ def failed_branches(evidence: Evidence) -> tuple[Call, list[Branch]] | None:
 
 
 def functions_given(call: Call) -> list[Argument]:
-    """The arguments that ought to be functions, in a call of a loop or of a library's form of it."""
+    """The arguments that ought to be functions, in a call of a loop or a branching."""
     found = []
     for given in filter(None, map(call.__getitem__, HIGHER_ORDER[call.name].functions)):
         if given.name != "branches" or type(given.value) not in (list, tuple):

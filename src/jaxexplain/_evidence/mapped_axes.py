@@ -1,4 +1,4 @@
-"""The call that failed to map or scan over its arguments, and the axis that it took of each leaf."""
+"""The call that failed to map or scan over its arguments, and the axis it took of each leaf."""
 
 from __future__ import annotations
 
@@ -113,9 +113,14 @@ def _is_entry(spec: Any) -> bool:
 def failed_mappings(evidence: Evidence) -> Iterator[Mapping]:
     """In the user's own terms first, then as JAX got it from a library."""
     own = evidence.call
+    call = evidence.failing("vmap", "pmap")
     if own and own.package in lifted.LIBRARIES and (found := _lifted(evidence, own)):
         yield found
-    call = evidence.failing("vmap", "pmap")
+        if call and own.package == "flax":
+            # A module that is not a pytree: NNX has put its state in its place.
+            pairs = zip(found.arguments, call.arguments, strict=False)
+            if len(call.arguments) == len(found.arguments):
+                yield replace(found, arguments=[replace(a, value=b.value) for a, b in pairs])
     if call and call.is_transformed and (call.direct or call.outer or call.callee):
         axes, size = call.option("in_axes", 0), call.option("axis_size")
         given = [argument for argument in call.arguments if not call.is_static(argument)]

@@ -100,12 +100,12 @@ def transposes_while_loop(frames: Sequence[Frame]) -> bool:
 def stack_of_equation(frames: Sequence[Frame]) -> list[tuple[CodeType, int]]:
     """Where the operation that the backward pass failed on was traced, innermost first.
 
-    Those frames are gone. JAX kept the code and the instruction offset of each.
+    Those frames are gone. JAX kept the code and the instruction offset of each. The stack of an
+    operation inside a jit may end there, so those of the operations round it follow.
     """
-    holders = (frame.locals.get("eqn") for frame in reversed(frames) if frame.is_jax)
-    equation = next((held for held in holders if held is not None), None)
-    found = attempt(lambda: equation.source_info.traceback.raw_frames())  # type: ignore[union-attr]
-    return [] if found is UNKNOWN else list(zip(*found, strict=False))
+    equations = (frame.locals.get("eqn") for frame in reversed(frames) if frame.is_jax)
+    stacks = (attempt(lambda e: e.source_info.traceback.raw_frames(), each) for each in equations)
+    return [pair for stack in stacks if stack is not UNKNOWN for pair in zip(*stack, strict=False)]
 
 
 def runs_jvp_rule(frame: Frame) -> bool:

@@ -11,6 +11,7 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._objects import attribute, is_a, is_instance_of, package_of
 
 LIBRARIES = ("equinox", "flax", "haiku", "numpyro")
+REBIND_CARRY = ("haiku", "numpyro")  # they put the carry in a tuple, under the same name
 GRADIENTS = (
     *("equinox.filter_grad", "equinox.filter_value_and_grad"),
     *("equinox.filter_jacfwd", "equinox.filter_jacrev"),

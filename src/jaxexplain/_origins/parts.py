@@ -112,3 +112,10 @@ def is_used_once(definition: Site) -> bool:
         return True
     name = getattr(definition.node, "name", None) or ast.unparse(holder.targets[0])
     return len(uses_of(name, definition.function or definition.at(definition.source.tree))) <= 1
+
+
+def returned_tuple(returned: Site | None) -> Site | None:
+    """The `a, b` that a result is, also in a function of one use whose result is passed on."""
+    found = next((site for site in written_at(returned) if elements(site)), None)
+    function = found.function if found else None
+    return found if function and is_used_once(function) else None

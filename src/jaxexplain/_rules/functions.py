@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from typing import Any
 
 from jaxexplain._evidence.callees import callee_of
@@ -16,12 +17,21 @@ def function_name(function: Any, otherwise: str = "the function") -> str:
     name = callee.name if callee and callee.is_users else name_of(function)
     if callee and name == "__call__":
         return callee.function.__code__.co_qualname.rpartition("<locals>.")[2]
-    return name if name and name.isidentifier() else otherwise
+    if name and name.isidentifier():
+        return name
+    definition = function_definition(function)
+    holder = definition.parent.node if definition else None
+    return ast.unparse(holder.targets[0]) if isinstance(holder, ast.Assign) else otherwise
 
 
 def function_title(function: Any, near: Site | None, otherwise: str = "the function") -> str:
-    """The name in backticks. A lambda is quoted."""
+    """The name in backticks. A lambda is quoted, or named by the function that it calls."""
     if name := function_name(function, ""):
         return f"`{name}`"
     definition = function_definition(function, near)
-    return f"`{definition.brief}`" if definition else otherwise
+    if definition is None:
+        return otherwise
+    called = (call for call in definition.walk(ast.Call) if function_definition(call.callee))
+    if inner := next(called, None):
+        return f"{otherwise} (a lambda round `{inner.at(inner.node.func).brief}`)"
+    return otherwise if definition.brief.endswith("...") else f"`{definition.brief}`"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from jaxexplain._diagnosis import Culprit
-from jaxexplain._edits.operations import Edit, append, item, replace, set_option
+from jaxexplain._edits.operations import Edit, item, replace, set_option
 from jaxexplain._evidence.array_trees import items_of, sketch
 from jaxexplain._evidence.arrays import array_type
 from jaxexplain._evidence.differentiation import Differentiation, failed_differentiation
@@ -18,7 +18,14 @@ from jaxexplain._evidence.trees import is_node
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._internals import derivatives
 from jaxexplain._libraries import lifted
-from jaxexplain._origins.parts import elements, is_read, is_used_once, receiver, sole_return
+from jaxexplain._origins.parts import (
+    elements,
+    is_read,
+    is_used_once,
+    receiver,
+    returned_tuple,
+    sole_return,
+)
 from jaxexplain._rules.autodiff._application import application, spelt
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 from jaxexplain._rules.functions import function_name, function_title
@@ -117,13 +124,17 @@ def _receive_aux(failed: Differentiation) -> list[Edit] | None:
         return []
     if target and call and target.statement.node is call.statement.node:
         return [replace(target, f"{item(target)}, _")]
-    return [append(call, "[0]")] if call and isinstance(call.node, ast.Call) else None
+    if call is None or not isinstance(call.node, ast.Call):
+        return None
+    end = call.source.extent(call.node)[1]
+    return [Edit(call, end, end, "[0]")]
 
 
 def _grouped(returned: Site | None) -> list[Edit] | None:
     """`return a, b, c` becomes `return a, (b, c)`."""
-    written, function = elements(returned), returned and returned.function
-    if not (returned and written and function and is_used_once(function)):
+    returned = returned_tuple(returned)
+    written = elements(returned)
+    if not (returned and written):
         return None
     return [_pair(returned, item(written[0]), f"({', '.join(map(item, written[1:]))})")]
 

@@ -54,8 +54,11 @@ def grad_integer_input(evidence: Evidence) -> Finding | None:
     definition = function_definition(failed.function, evidence.site)
     discrete = [s for s in suspects[:100] if _is_meant_discrete(s, definition)]
     other = _other_argument(failed, suspects)
+    filtered = filtered_transformation(suspects)
     if discrete:
-        fixes = [filtered_transformation(suspects), other, _leave_out(discrete[0])]
+        fixes = [filtered, other, _leave_out(discrete[0])]
+    elif filtered and _has_floats(first.root) and type(first.value) is int:
+        fixes = [filtered, _leave_out(first)]
     else:
         fixes = [_to_float(suspects), other and Remedy(other.summary, other.code)]
     reason = "its gradient would be an empty float0 array, which no update can use"

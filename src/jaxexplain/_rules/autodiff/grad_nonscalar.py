@@ -22,7 +22,7 @@ from jaxexplain._internals.derivatives import refused_output
 from jaxexplain._internals.transformations import wrapped_by
 from jaxexplain._origins.parts import elements, sole_return, written_at
 from jaxexplain._rules.autodiff._application import application, spelt
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 from jaxexplain._rules.functions import function_name, function_title
 from jaxexplain._rules.values._missing_return import missing_return
 
@@ -66,6 +66,7 @@ def grad_nonscalar(evidence: Evidence) -> Finding | None:
         [Culprit(f"{function_name(failed.function, 'f')}(...)", f"is {sketch(output)}{source}")],
         fixes,
         notes=[note],
+        proof=Proof.ROOT,
     )
 
 

@@ -55,11 +55,11 @@ def reverse_while_loop(evidence: Evidence) -> Finding | None:
         what = (
             f"has a traced bound{f', `{bound.brief}`' if bound else ''}, so it runs as a while loop"
         )
-        static = bound and _static_bound(evidence, bound)
+        static = _static_bound(evidence, bound) if bound else None
         fixes = [static, *_by_merit(forward, _masked("i < steps"))]
     else:
         fixes = [
-            loop and _library_option(loop),
+            _library_option(loop) if loop else None,
             *_by_merit(forward, _masked("cond_fun(carry)")),
             _own_rule(),
         ]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jaxexplain._edits.names import ref
-from jaxexplain._edits.operations import Edit, add_argument, append, item, replace
+from jaxexplain._edits.operations import Edit, add_argument, append, item, quoted, replace
 from jaxexplain._evidence.array_trees import items_of, traced_type
 from jaxexplain._evidence.arrays import ArrayType
 from jaxexplain._evidence.differences import Difference, How
@@ -20,6 +20,7 @@ from jaxexplain._rules.control._contrast import broadcasts_to, differs_by_ones, 
 from jaxexplain._rules.finding import Remedy
 
 MAX_PATCHED = 8
+_JOINERS = ("concatenate", "concat", "append", "vstack", "hstack")
 
 
 def carry_fixes(loop: Loop, changes: Sequence[Difference]) -> list[Remedy]:
@@ -112,6 +113,11 @@ def _dtype(part: _Part, before: ArrayType, after: ArrayType) -> list[Remedy]:
 
 def _shape(part: _Part, before: ArrayType, after: ArrayType) -> list[Remedy]:
     initial, returned = part.initial, part.returned
+    joins = returned and any(
+        name.node.attr in _JOINERS for name in returned[-1].walk(ast.Attribute)
+    )
+    if joins and len(before.shape) == len(after.shape) and before.shape < after.shape:
+        return [_preallocate(part)]
     if differs_by_ones(before.shape, after.shape):
         suffix = ".squeeze()" if 1 not in before.shape else f".reshape({part.path}.shape)"
         summary = f"return `{part.path}` in the shape {before.shape}. Only axes of size 1 differ."
@@ -132,13 +138,11 @@ def _shape(part: _Part, before: ArrayType, after: ArrayType) -> list[Remedy]:
             [tree_edits.broadcast(origin, before, after)] if origin else [],
         )
         return [keep, start] if is_outer else [start, keep]
-    joins = ("concatenate", "append", "vstack", "hstack")
-    grows = returned and any(name.node.attr in joins for name in returned[-1].walk(ast.Attribute))
     start = Remedy(
         f"if the body is right, start `{part.path}` in the shape {after.shape}.",
         tree_edits.zeros(after, None),
     )
-    return [_preallocate(part)] if grows else [keep, start]
+    return [keep, start]
 
 
 def _preallocate(part: _Part) -> Remedy:
@@ -156,7 +160,7 @@ def _start_with_array(part: _Part) -> Remedy:
     keys = part.change.place.keys
     steps = steps_to(part.init, keys)
     last = steps[-1] if steps else None
-    zeros = tree_edits.zeros(part.change.right, last and last.site)
+    zeros = tree_edits.zeros(part.change.right, last.site if last else None)
     edit = None
     if last and zeros and _none_stands_for_zero(part, last.site):
         is_default = isinstance(last.site.parent.node, ast.arguments)
@@ -194,7 +198,8 @@ def _same_keys(part: _Part) -> Remedy:
             f"spell the keys of `{part.path}` alike in the initial value and in the body."
         )
     if change.only_left:
-        kept = {key.name: f"{part.path}{key}" for key in change.only_left}
+        names = [key.name for key in change.only_left if type(key.name) is str]
+        kept = {name: f"{part.path}[{quoted(name, part.init)}]" for name in names}
         edit = tree_edits.add_entries(part.returned, {**kept}) if _is_readable(part) else None
         summary = f"return every key of `{part.path}`, also those that do not change."
         return Remedy(summary, f"{{**{part.path}, ...}}", _listed(edit))

@@ -31,7 +31,7 @@ def returns_no_pair(loop: Loop) -> bool:
 def returns_pair_reversed(loop: Loop) -> bool:
     """`return output, carry`. To give the old carry as the output is not that."""
     pair = items_of(loop.result) or []
-    if len(pair) != 2 or shapes_agree(loop.before, pair[0]):
+    if len(pair) != 2 or loop.before is None or shapes_agree(loop.before, pair[0]):
         return False
     returned = sole_return(loop.body, loop.call.site)
     written, function = elements(returned), returned and returned.function

@@ -7,9 +7,12 @@ from collections.abc import Sequence
 from itertools import islice
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, append, quoted, replace, set_keyword
 from jaxexplain._evidence.array_trees import items_of, traced_type, type_differences
 from jaxexplain._evidence.arrays import ArrayType
+from jaxexplain._evidence.callees import callee_of
+from jaxexplain._evidence.calls import Call
 from jaxexplain._evidence.differences import Difference, How
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.loops import Branch, failed_branches
@@ -36,7 +39,7 @@ def branch_mismatch(evidence: Evidence) -> Finding | None:
     if not changes:
         return None
     near = evidence.site
-    each = [_fix(change, usual, odd, near) for change in changes[:MAX_PATCHED]]
+    each = [_fix(change, usual, odd, call) for change in changes[:MAX_PATCHED]]
     is_whole = len(changes) <= MAX_PATCHED and all(fix.edits for fix in each)
     edits = [edit for fix in each for edit in fix.edits] if is_whole else []
     shown = [_culprit(change, usual, odd, near) for change in changes[: _contrast.MAX_SHOWN]]
@@ -89,15 +92,16 @@ def _written(branch: Branch, change: Difference, near: Site | None) -> list[Site
     return written_at(sole_return(branch.function, near), change.place.keys)
 
 
-def _fix(change: Difference, usual: Branch, odd: Branch, near: Site | None) -> Remedy:
+def _fix(change: Difference, usual: Branch, odd: Branch, call: Call) -> Remedy:
     """Correct the branch that has less: the narrower dtype, the scalar, the None, fewer keys."""
     branch, present, wanted = odd, change.right, change.left
     if _is_lesser(change):
         branch, present, wanted = usual, change.left, change.right
+    near = call.site
     name, made = _name(branch), _written(branch, change, near)
     have, want = traced_type(present), traced_type(wanted)
     if have and want:
-        return _same_type(name, made, have, want)
+        return _same_type(name, made, have, want, _operand_like(want, branch, call))
     if present is None:
         if near and not change.place.parent and (forgot := missing_return(branch.function, near)):
             return forgot.remedy
@@ -150,7 +154,16 @@ def _is_lesser(change: Difference) -> bool:
     return change.left is None or (change.right is not None and (bool(left) or is_plain))
 
 
-def _same_type(name: str, made: list[Site], have: ArrayType, want: ArrayType) -> Remedy:
+def _operand_like(wanted: ArrayType, branch: Branch, call: Call) -> str | None:
+    """The branch's parameter that has this type."""
+    callee = callee_of(branch.function)
+    pairs = zip(callee.positional if callee else (), call.group("operands"), strict=False)
+    return next((name for name, a in pairs if str(traced_type(a.value)) == str(wanted)), None)
+
+
+def _same_type(
+    name: str, made: list[Site], have: ArrayType, want: ArrayType, like: str | None
+) -> Remedy:
     site = made[0] if made else None
     if not (tree_edits.is_numeric(have) and tree_edits.is_numeric(want)):
         return Remedy(f"return {want} from `{name}` too.")
@@ -164,6 +177,8 @@ def _same_type(name: str, made: list[Site], have: ArrayType, want: ArrayType) ->
     if _contrast.differs_by_ones(have.shape, want.shape):
         suffix = f".reshape({want.shape})" if 1 in want.shape else ".squeeze()"
         return Remedy(summary, f"(...){suffix}", [append(site, suffix)] if site else [])
+    if not have.shape and site and like and site is made[-1] and tree_edits.is_zero(site):
+        return Remedy(summary, edits=[replace(site, f"{ref('jax.numpy.zeros_like')}({like})")])
     if not have.shape:
         is_filler = site and (tree_edits.is_zero(site) or have.weak)
         edits = [tree_edits.broadcast(site, have, want)] if site and is_filler else []

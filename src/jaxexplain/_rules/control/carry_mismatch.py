@@ -37,7 +37,7 @@ def _culprit(loop: Loop, change: Difference) -> Culprit:
     before, after = sides(change)
     pattern = unpacking_of(function_definition(loop.body, loop.call.site), root)
     alias = name_in(pattern, keys)
-    made = written_at(loop.init and loop.init.site, keys)
+    made = written_at(loop.init.site if loop.init else None, keys)
     source = (
         f", from `{made[-1].brief}` ({made[-1].where})," if made and made[-1].text != before else ""
     )

@@ -14,7 +14,13 @@ from jaxexplain._evidence.arrays import array_type
 from jaxexplain._evidence.calls import HIGHER_ORDER, Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import describe
-from jaxexplain._evidence.loops import BRANCHINGS, failed_loop, functions_given
+from jaxexplain._evidence.loops import (
+    BRANCHINGS,
+    PARAMETERS,
+    failed_loop,
+    functions_given,
+    users_call,
+)
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._internals.control_flow import predicate_result
 from jaxexplain._libraries import lifted
@@ -29,21 +35,15 @@ from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 from jaxexplain._rules.functions import function_name, function_title
 from jaxexplain._rules.values._missing_return import missing_return
 
-_ORDER = {
-    "scan": "f, init, xs",
-    "fori_loop": "lower, upper, body_fun, init_val",
-    "while_loop": "cond_fun, body_fun, init_val",
-    "cond": "pred, true_fun, false_fun, *operands",
-    "switch": "index, branches, *operands",
-    "lax.map": "f, xs",
-    "associative_scan": "fn, elems",
-}
-
 
 @rule("loop-signature")
 def loop_signature(evidence: Evidence) -> Finding | None:
-    call = evidence.call
-    if call is None or call.name not in _ORDER or call.package not in ("jax", *lifted.LIBRARIES):
+    call = users_call(evidence)
+    if (
+        call is None
+        or call.name not in PARAMETERS
+        or call.package not in ("jax", *lifted.LIBRARIES)
+    ):
         return swapped_parameters(evidence)
     return (
         _not_a_function(evidence, call)
@@ -62,7 +62,9 @@ def _not_a_function(evidence: Evidence, call: Call) -> Finding | None:
     first, expected = wrong[0], HIGHER_ORDER[call.name].functions
     fix = Remedy("pass the function itself, and do not call it. JAX will.")
     if any(callable(a.value) and a.name not in expected for a in call.arguments):
-        fix = Remedy("pass the arguments in this order.", f"{call.name}({_ORDER[call.name]})")
+        fix = Remedy(
+            "pass the arguments in this order.", f"{call.name}({', '.join(PARAMETERS[call.name])})"
+        )
     elif call.name in BRANCHINGS:
         head = "lambda *_: " if call.handed_on else "lambda: "
         edits = [replace(a.site, head + item(a.site)) for a in wrong if a.site]
@@ -112,7 +114,7 @@ def _wrong_condition(evidence: Evidence, call: Call) -> Finding | None:
         fixes = [Remedy("join the conditions with `&` or `|`.", f"return {joined}")]
     return Finding(
         f"The condition of `{call.title}` must return one boolean, and "
-        f"{function_title(test.value, call.site, 'it')} returns {sketch(result)}.",
+        f"{function_title(test.value, call.site, '`cond_fun`')} returns {sketch(result)}.",
         [Culprit(function_name(test.value, "cond_fun"), f"returns {sketch(result)}, not bool[]")],
         fixes,
         returned,

@@ -16,6 +16,7 @@ from jaxexplain._origins.parts import (
     is_read,
     is_used_once,
     receiver,
+    returned_tuple,
     sole_return,
     uses_of,
 )
@@ -62,10 +63,11 @@ def _diagnosed(loop: Loop, returned: Site | None) -> tuple[str, list[Remedy | No
     if returned and written and not returns_no_pair(loop):
         edit = _return(returned, item(written[1]), item(written[0]))
         return "the carry second", [Remedy("put the carry first.", edits=[edit])]
-    if shapes_agree(loop.before, loop.result) or (loop.result is UNKNOWN and not written):
+    is_unknown = loop.result is UNKNOWN or loop.before is UNKNOWN
+    if shapes_agree(loop.before, loop.result) or (is_unknown and not (written or values)):
         return "only the carry", _with_output(loop, returned)
     if count := len(values or written or ()):
-        return f"{count} values", [_grouped(loop, returned) or _GENERAL]
+        return f"{count} values", [_grouped(loop, returned_tuple(returned)) or _GENERAL]
     return "a single value", [_with_carry(loop, returned) or _GENERAL]
 
 
@@ -89,7 +91,9 @@ def _with_output(loop: Loop, returned: Site | None) -> list[Remedy | None]:
     )
     unused = _return(returned, item(returned), "None")
     if taken == "0" or (len(pair) == 2 and not is_read(pair[1])):
-        fits = loop.result is not UNKNOWN and not type_differences(loop.before, loop.result)
+        fits = shapes_agree(loop.before, loop.result) and not type_differences(
+            loop.before, loop.result
+        )
         is_plain = not items_of(loop.before) or taken or pair[0].text != "_"
         is_certain = fits and bool(is_plain) and (bool(taken) or pair[1].text == "_")
         return [Remedy(no_output, edits=[unused], safe=is_certain and _is_last_use(loop, pair))]
@@ -136,7 +140,7 @@ def _grouped(loop: Loop, returned: Site | None) -> Remedy | None:
     if not (returned and written) or len(written) < 3:
         return None
     texts = [item(site) for site in written]
-    if values is None or shapes_agree(loop.before, values[0]):
+    if values is None or loop.before is UNKNOWN or shapes_agree(loop.before, values[0]):
         count, head = 1, texts[0]
     elif carry and type(loop.before) is tuple and shapes_agree(carry, values[: len(carry)]):
         count, head = len(carry), f"({', '.join(texts[: len(carry)])})"

@@ -68,7 +68,7 @@ def _sizes(mapping: Mapping) -> Finding | None:
 
 
 def _culprits(mapped: list[MappedLeaf]) -> list[Culprit]:
-    shown = []
+    shown: list[Culprit] = []
     for leaf in mapped[:MAX_SHOWN]:
         site = leaf.argument.site
         written = site.path if site and site.path != leaf.argument.name else None
