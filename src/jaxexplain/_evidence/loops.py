@@ -84,9 +84,9 @@ def failed_loop(evidence: Evidence) -> Loop | None:
     if call and call.direct:
         init = next(filter(None, map(call.__getitem__, _CARRIES)), None)
         result = control_flow.scan_result(evidence.below) if call.name == "scan" else UNKNOWN
-        if before is UNKNOWN and (result is UNKNOWN or init is None):
+        if before is UNKNOWN and result is UNKNOWN:
             return None
-        before = init.value if before is UNKNOWN and init else before
+        before = control_flow.scan_carry(evidence.below) if before is UNKNOWN else before
         return Loop(call.name, call.name, call, call.functions[0], init, before, after, result)
     own = users_call(evidence)
     if own is None or own.package not in lifted.LIBRARIES:

@@ -20,10 +20,17 @@ def compared_carries(frames: Sequence[Frame]) -> tuple[Any, Any]:
     """The carry that went in and the one that came out, if JAX failed on comparing them."""
     names = _locals_of(frames, "_check_carry_type")
     if "out_carry_tree" in names:
-        return names.get("in_carry", UNKNOWN), _tree(
-            names["out_carry_tree"], names.get("out_avals")
-        )
+        before = _tree(names.get("in_carry_tree"), names.get("in_carry_flat"))
+        return before, _tree(names["out_carry_tree"], names.get("out_avals"))
     return _unflattened(names.get("in_carry")), _unflattened(names.get("out_carry"))
+
+
+def scan_carry(frames: Sequence[Frame]) -> Any:
+    """The carry that a scan's body was given."""
+    names = _locals_of(frames, "_create_jaxpr")
+    if "init_tree" in names:
+        return _tree(names["init_tree"], names.get("carry_avals"))
+    return _unflattened(_locals_of(frames, "scan").get("init_avals"))
 
 
 def scan_result(frames: Sequence[Frame]) -> Any:

@@ -213,7 +213,9 @@ def malformed_in_axes(evidence: Evidence) -> Finding | None:
     given = call["in_axes"] if call and not call.is_transformed else None
     if not (call and given) or given.value is UNKNOWN or given.value is None:
         return None
-    axes, callee = given.value, callee_of(call.option("fun"))
+    # Under `@partial(jax.vmap, ...)` the source shows another first argument.
+    function = call.frame.locals.get("fun") if call.frame else call.option("fun")
+    axes, callee = given.value, callee_of(function)
     stray = next((p for p in leaves(axes) if type(p.value) is not int), None)
     if stray is None and type(axes) in (int, tuple, list):
         return None
@@ -229,7 +231,7 @@ def malformed_in_axes(evidence: Evidence) -> Finding | None:
     place = stray or Place(axes)
     return Finding(
         "`in_axes` must be an int, None, or a tuple with an entry for each argument of "
-        f"{function_title(call.option('fun'), evidence.site)} ({', '.join(names)}).",
+        f"{function_title(function, evidence.site)} ({', '.join(names)}).",
         [Culprit(f"in_axes{place.suffix}", f"is {describe(place.value)}")],
         [fix],
         site,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, add_argument, append, item, quoted, replace
-from jaxexplain._evidence.array_trees import items_of, traced_type
+from jaxexplain._evidence.array_trees import items_of, shapes_agree, traced_type
 from jaxexplain._evidence.arrays import ArrayType
 from jaxexplain._evidence.differences import Difference, How
 from jaxexplain._evidence.loops import Loop
@@ -76,7 +76,7 @@ def _fixes(part: _Part) -> list[Remedy]:
     if change.how is How.KEYS and type(change.left) is dict:
         return [_same_keys(part)]
     ours, theirs = items_of(change.left), items_of(change.right)
-    if ours is not None and theirs is not None and len(ours) == len(theirs):
+    if ours is not None and theirs is not None and shapes_agree(ours, theirs):
         made = part.returned
         edit = tree_edits.repack(made[0], change.right, change.left) if made else None
         summary = f"return a {type_of(change.left).__name__} for `{part.path}`, as it went in."

@@ -22,7 +22,7 @@ def returns_no_pair(loop: Loop) -> bool:
     if loop.result is UNKNOWN:
         written = elements(sole_return(loop.body, loop.call.site))
         return loop.after is UNKNOWN and len(written or ()) != 2
-    if len(children(loop.result)) != 2:
+    if len(children(loop.result)) != 2 or (loop.after is UNKNOWN and not items_of(loop.result)):
         return True
     # JAX takes a carry of two parts for a pair, and then objects to its first half.
     return loop.after is not UNKNOWN and shapes_agree(loop.before, loop.result)
