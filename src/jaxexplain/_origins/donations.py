@@ -10,11 +10,13 @@ from typing import Any
 from jaxexplain._evidence.callees import callee_of
 from jaxexplain._evidence.frames import Frame
 from jaxexplain._evidence.site import Site
+from jaxexplain._evidence.source import own_nodes
 from jaxexplain._internals.transformations import wrapped_by
 from jaxexplain._origins.definitions import function_definition
-from jaxexplain._origins.trail import origin
+from jaxexplain._origins.trail import origin, trail
 
 MAX_CALLS = 5_000
+_SHALLOW_COPIES = ("builtins.dict", "builtins.list", "builtins.tuple", "jax.numpy.asarray")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,49 @@ def donations_near(frames: Sequence[Frame]) -> Iterator[Donation]:
             range(MAX_CALLS), site.at(site.source.tree).walk(ast.Call), strict=False
         ):
             yield from _donated_by(call)
+
+
+def snapshots_of(donation: Donation, holder: Site) -> list[Site]:
+    """The expressions that put the donated variable's own arrays in `holder`, without copying them.
+
+    As in `best = params`, `best = dict(params)` and `history.append(params)`.
+    """
+    root = next((name.node.id for name in holder.walk(ast.Name)), None)
+    names = {root, *(step.site.path for step in trail(holder))} - {None, donation.argument.path}
+    scope = donation.call.function or donation.call.at(donation.call.source.tree)
+    stored: list[ast.expr] = []
+    for node in own_nodes(scope.node):
+        match node:
+            case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
+                pairs = zip(targets, values, strict=False)
+                stored += [value for target, value in pairs if ast.unparse(target) in names]
+            case ast.Assign(targets=[target], value=value):
+                owner = target.value if isinstance(target, ast.Subscript) else target
+                stored += [value] * (ast.unparse(owner) in names)
+            case ast.Call(func=ast.Attribute(value=owner, attr="append"), args=[value]):
+                stored += [value] * (ast.unparse(owner) in names)
+    parts = (part for value in stored for part in _shared_by(scope.at(value)))
+    return [part for part in parts if part.path and _is_within(part.path, donation.argument.path)]
+
+
+def _shared_by(site: Site) -> Iterator[Site]:
+    """The parts of an expression whose arrays end up in its value as they are."""
+    match site.node:
+        case ast.Tuple(elts=parts) | ast.List(elts=parts) | ast.Dict(values=parts):
+            pass
+        case ast.Call(args=[first]) if site.calls(*_SHALLOW_COPIES):
+            parts = [first]
+        case ast.Call(func=ast.Attribute(value=owner, attr="copy"), args=[]):
+            parts = [owner] if type(site.at(owner).value) in (dict, list) else []
+        case _:
+            parts = []
+            yield site
+    for part in parts:
+        yield from _shared_by(site.at(part))
+
+
+def _is_within(path: str, whole: str | None) -> bool:
+    return whole is not None and (path == whole or path.startswith((f"{whole}.", f"{whole}[")))
 
 
 def _donated_by(call: Site) -> Iterator[Donation]:

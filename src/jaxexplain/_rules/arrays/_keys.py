@@ -118,6 +118,16 @@ def _split_first(site: Site | None) -> Remedy:
     )
 
 
+def _unpacking(split: Site) -> list[Edit]:
+    """`subkey = split(key)` becomes `key, subkey = split(key)`."""
+    match split.parent.node:
+        case ast.Assign(targets=[ast.Name() as new], value=ast.Call(args=[ast.Name() as old])):
+            scope = split.function.node if split.function else split.source.tree
+            if new.id != old.id and old.id in split.source.bindings(scope):
+                return [replace(split.at(new), f"{old.id}, {new.id}")]
+    return []
+
+
 def _one_of_many(
     evidence: Evidence, site: Site | None, name: str, batch: tuple[int, ...]
 ) -> list[Remedy]:
@@ -131,6 +141,7 @@ def _one_of_many(
             Remedy(
                 "`split` returns two keys. Unpack them: keep one, and use the other.",
                 f"key, subkey = {_SPLIT}(key)",
+                _unpacking(made),
             )
         ]
     pick = Remedy("pass one of them.", f"{name}[i]")

@@ -15,13 +15,13 @@ from jaxexplain._libraries.assertions import broken_annotation
 from jaxexplain._libraries.layers import Layer, layer_in, misshapen_parameter, sample_site_in
 from jaxexplain._objects import is_instance_of
 from jaxexplain._origins.definitions import class_definition
+from jaxexplain._origins.trail import origin
 from jaxexplain._rules.arrays._fitting import Misfit, squeezed
 from jaxexplain._rules.arrays._operands import (
     Operand,
     culprits_of,
     operand,
     operands_of,
-    provenance,
     title_of,
 )
 from jaxexplain._rules.finding import Remedy
@@ -84,11 +84,12 @@ def layer_input(evidence: Evidence, call: Call) -> Misfit | None:
     weight = (
         f" and a weight of shape {layer.weight_shape}" if setting and layer.weight_shape else ""
     )
-    made = provenance(called) if place and not place.parent else ""
+    made = origin(called) if called and place and not place.parent else None
+    source = f", from `{made.brief}` ({made.where})" if made and not made.path else ""
     culprits = [
         given.culprit(),
         Culprit(
-            name, f"is a {'layer' if name == layer.name else layer.name}{setting}{weight}{made}"
+            name, f"is a {'layer' if name == layer.name else layer.name}{setting}{weight}{source}"
         ),
     ]
     rank = layer.example_rank if layer.takes_one_example else None
@@ -135,6 +136,8 @@ def _mapped(evidence: Evidence, given: Operand, extra_axes: int) -> Remedy:
         site = frame.site
         if not site or not is_instance_of(site.callee, "equinox.Module"):
             break
+        if type(site.callee).__name__.startswith("_"):
+            break  # what `filter_jit` and its kin return are modules too
         definition = class_definition(type(site.callee), site)
         if chosen and definition and "vmap" in definition.text:
             break

@@ -100,16 +100,13 @@ def _sequence(array: Operand, index: Index) -> Finding | None:
         return None
     items = index.value[:1000]
     if any(item is None or type(item) is slice or item is ... for item in items):
-        function, summary, safe = "tuple", "one index per axis goes in a tuple.", False
+        function, summary = "tuple", "one index per axis goes in a tuple."
     elif all(is_number(item) or is_array(item) or type(item) is list for item in items):
         function, summary = ref("jax.numpy.array"), "make it an array."
-        # A list of booleans needs to be concrete under jit, and one of lists may mean a tuple.
-        safe = bool(items) and all(type(item) is int for item in items) and len(items) < 1000
         if items and all(type(item) is bool for item in items):
-            function = ref("numpy.array")
+            function = ref("numpy.array")  # under jit a mask has to stay concrete
     else:
         return None
-    is_read = index.site and isinstance(index.site.parent.parent.node, ast.Return)
     return Finding(
         f"`{array.name}` is indexed with `{index.name}`, a Python {type(index.value).__name__}. "
         "NumPy allows that, but JAX takes only an array of positions.",
@@ -119,7 +116,6 @@ def _sequence(array: Operand, index: Index) -> Finding | None:
                 summary,
                 f"{function}({index.name})",
                 [wrap(index.site, function)] if index.site else [],
-                safe=safe and bool(is_read),
             )
         ],
         index.site,

@@ -43,6 +43,7 @@ _EXPLANATIONS = (
     _broadcasting.leaf_by_leaf,
     _broadcasting.broadcasting,
 )
+_LIBRARIES = ("jax", "flax", "equinox", "haiku", "optax", "numpyro")
 _ABOUT_SHAPES = re.compile(
     r"shape|dimension|\bndim|\brank\b|broadcast|\bax[ie]s\b|\bsizes?\b|\b[1-3]-?d\b|square"
     r"|same length|equal division|number of indices|not a batch",
@@ -93,7 +94,7 @@ def _is_about_shapes(evidence: Evidence, call: Call) -> bool:
         return False
     if call.name in (*CONVERTERS, "getitem", "tree.map", "device_put"):
         return False
-    is_array_library = below[-1].package in ("jax", "flax", "equinox", "haiku", "optax", "numpyro")
+    is_array_library = call.package in _LIBRARIES or below[-1].package in _LIBRARIES
     text = evidence.message[:300]
     return bool(refused_axis(below)) or bool(
         is_array_library and _ABOUT_SHAPES.search(text) and not _ABOUT_OTHER_THINGS.search(text)

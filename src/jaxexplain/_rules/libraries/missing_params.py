@@ -29,7 +29,7 @@ def missing_params(evidence: Evidence) -> Finding | None:
         f"`{name}` got no `params`, and Optax's `{needy}` needs their current values"
         f"{' to decay them' if 'decay' in needy else ''}.",
         [Culprit(name, f"is called with params=None{_made_by(called)}")],
-        [_pass_them(site)],
+        [_pass_them(site, needy)],
         proof=Proof.ROOT,
     )
 
@@ -61,7 +61,7 @@ def _made_by(called: Site | None) -> str:
     )
 
 
-def _pass_them(site: Site | None) -> Remedy:
+def _pass_them(site: Site | None, needy: str) -> Remedy:
     summary = "pass the parameters as the third argument."
     params = _parameters_near(site) if site else None
     is_plain = site and not any(isinstance(a, ast.Starred) for a in site.node.args)
@@ -72,7 +72,10 @@ def _pass_them(site: Site | None) -> Remedy:
         text = f"{ref('equinox.filter')}({text}, {ref('equinox.is_inexact_array')})"
     by_position = len(site.node.args) == 2 and not site.node.keywords
     edit = add_argument(site, text) if by_position else set_keyword(site, "params", text, 2)
-    return Remedy(summary, edits=[edit])
+    # Other transformations may want more than `params`, and other calls may lack them too.
+    is_applied = text == params.text and params.parent.calls("optax.apply_updates")
+    is_alone = site.source.text.count(".update(") == 1
+    return Remedy(summary, edits=[edit], safe=is_applied and is_alone and "decay" in needy)
 
 
 def _parameters_near(site: Site) -> Site | None:

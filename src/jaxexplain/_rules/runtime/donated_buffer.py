@@ -15,10 +15,10 @@ from jaxexplain._evidence.arrays import array_type, is_jax_array, is_tracer
 from jaxexplain._evidence.calls import Argument
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.site import Site
-from jaxexplain._evidence.trees import Place, is_node, leaves
+from jaxexplain._evidence.trees import Place, leaves
 from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._internals.array_checks import deleted_array
-from jaxexplain._origins.donations import Donation, donations_near
+from jaxexplain._origins.donations import Donation, donations_near, snapshots_of
 from jaxexplain._origins.trail import trail
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 
@@ -54,7 +54,8 @@ def donated_buffer(evidence: Evidence) -> Finding | None:
         culprits.append(Culprit(last.path, f"{last.description}, like {count - MAX_SHOWN:,} more"))
     donations = list(donations_near(evidence.user_frames))
     aliases = [step.site for step in trail(use.root.site)] if use.root.site else []
-    proved = [d for d in donations if _gave_away(d, aliases, use)]
+    proved = [d for d in donations if _gave_away(d, aliases, use) or _snapshots(d, use)]
+    donations = [d for d in donations if _has_like(d.argument.value, use)] or donations
     donation = _latest(
         proved or (donations if len({d.function for d in donations}) == 1 else []), evidence.site
     )
@@ -84,7 +85,7 @@ def donated_buffer(evidence: Evidence) -> Finding | None:
         f"`{name}` is used after it was {'' if proved else 'probably '}donated to "
         f"`{donation.function}`, which reuses its memory for the result.",
         culprits,
-        _ways_out(evidence, use, donation, aliases) if proved else [_keep(use, donation, False)],
+        _ways_out(evidence, use, donation) if proved else [_keep(use, donation, False)],
         use.root.site,
         proof=Proof.ROOT,
     )
@@ -132,12 +133,12 @@ def _latest(donations: list[Donation], site: Site | None) -> Donation | None:
 
 def _copy(text: str, value: Any) -> str:
     copy = ref("jax.numpy.copy")
-    return f"{ref('jax.tree.map')}({copy}, {text})" if is_node(value) else f"{copy}({text})"
+    return (
+        f"{ref('jax.tree.map')}({copy}, {text})" if not is_jax_array(value) else f"{copy}({text})"
+    )
 
 
-def _ways_out(
-    evidence: Evidence, use: Use, donation: Donation, aliases: list[Site]
-) -> list[Remedy]:
+def _ways_out(evidence: Evidence, use: Use, donation: Donation) -> list[Remedy]:
     given = donation.argument
     stop = Remedy(
         f"stop donating `{donation.parameter}`. That costs memory, and changes no result."
@@ -148,17 +149,24 @@ def _ways_out(
             f"from the last, assign the result to `{given.brief}`."
         )
         return [rebind, _keep(use, donation, False)]
-    for alias in aliases[1:]:
-        holder = alias.parent.node
-        is_stored = isinstance(holder, ast.Assign | ast.Dict | ast.Tuple | ast.List)
-        if alias.path == given.path and is_stored and not _is_deleted_in(given.value):
-            summary = "an assignment makes another name for the same buffer. Copy it."
-            return [Remedy(summary, edits=[replace(alias, _copy(alias.text, given.value))]), stop]
+    if (snapshots := _snapshots(donation, use)) and not _is_deleted_in(given.value):
+        edits = [replace(one, _copy(one.text, one.value)) for one in snapshots]
+        summary = f"`{snapshots[0].statement.brief}` shares the buffers. Copy the arrays."
+        return [Remedy(summary, edits=edits), stop]
     return [
         _keep(use, donation, True),
         Remedy(f"if you meant the new value, use what `{donation.function}` returned."),
         stop,
     ]
+
+
+def _snapshots(donation: Donation, use: Use) -> list[Site]:
+    return snapshots_of(donation, use.root.site) if use.root.site else []
+
+
+def _has_like(tree: Any, use: Use) -> bool:
+    wanted = array_type(use.places[0].value)
+    return any(array_type(leaf.value) == wanted for leaf in islice(leaves(tree), 10_000))
 
 
 def _is_deleted_in(tree: Any) -> bool:
@@ -170,7 +178,7 @@ def _keep(use: Use, donation: Donation, patch: bool) -> Remedy:
     value = use.root.value if given.value is UNKNOWN else given.value
     copy = _copy(item(given), value)
     return Remedy(
-        f"to keep the old value, give `{donation.function}` a copy, or stop donating it.",
+        f"to keep the old value, give `{donation.function}` a copy.",
         copy,
         [replace(given, copy)] if patch else [],
     )

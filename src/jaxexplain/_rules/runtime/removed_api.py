@@ -65,12 +65,14 @@ def _removed_name(evidence: Evidence) -> Finding | None:
         if name != dotted and old.is_listed(name)
     ]
     is_patched = dotted in rewrite.changed
+    spelt = ref(today) if successor and today == successor.name and is_patched else today
+    is_import = site is not None and isinstance(site.node, ast.stmt)
     return Finding(
         gone + (f" Today it is `{today}`." if today else ""),
         [Culprit(dotted, "is from an older JAX")],
         [
             Remedy(
-                f"write `{today}`." if today else advice or "",
+                f"write `{today if is_import else spelt}`." if today else advice or "",
                 edits=rewrite.edits if is_patched else [],
                 safe=rewrite.exact and not rewrite.left,
             )

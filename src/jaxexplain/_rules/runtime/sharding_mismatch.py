@@ -89,15 +89,17 @@ def _more_than_devices(call: Call) -> Finding | None:
 
 def _unknown_axis(evidence: Evidence, call: Call) -> Finding | None:
     found = _UNKNOWN_AXIS.search(evidence.message)
-    parallel = [c for c in evidence.enclosing if c.name in ("pmap", "shard_map")]
+    parallel = [
+        c for c in reversed(evidence.calls) if c.entered and c.name in ("pmap", "shard_map")
+    ]
     name = None if call.is_transformed else call.option("axis_name")
     if found and name is None:
         name = found[1] or found[2]
     if type(name) is not str or (call["axis_name"] and not parallel):
         return None
-    if any(c.option("axis_name") == name for c in evidence.enclosing):
+    if any(c.options.get("axis_name") == name for c in evidence.calls):
         return None
-    given = [c.option("axis_name") for c in parallel if c.name == "pmap"]
+    given = [c.options.get("axis_name") for c in parallel if c.name == "pmap"]
     known = [axis for axis in given or mesh_axes(evidence.stack) if type(axis) is str]
     known = [axis for axis in known if not axis.startswith("_")]  # `pmap` makes one up
     if name in known:
