@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -11,6 +10,7 @@ from typing import Any
 from jaxexplain._evidence.calls import Argument, Call
 from jaxexplain._evidence.differences import Difference, differences
 from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.nodes import spread_arguments
 from jaxexplain._evidence.trees import Walker, children, is_node, rebuild
 from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._internals.pytree_frames import compared_treedefs, mapped_trees
@@ -20,7 +20,7 @@ _LEAF = object()
 _EXPECTED = {
     "vjp": ("output", "cotangent"),
     "linearize": ("primals", "tangents"),
-    "compiled": ("compiled_for", "arguments"),
+    "compiled": ("example_arguments", "arguments"),
     "transpose": ("expected", "tree"),
 }
 
@@ -83,8 +83,7 @@ def _named(evidence: Evidence, call: Call, tree: Any, other: Any) -> Argument:
     given = [_written(a) for a in call.arguments if a.value is not UNKNOWN]
     if exact := [a for a in given if a.value is tree and (a.site or call.name != "tree.map")]:
         return exact[0]
-    spread = [part for part in call.site.walk(ast.Starred)] if call.site else []
-    given += [Argument(s.text[1:], s.at(s.node.value).value, s.at(s.node.value)) for s in spread]
+    given += spread_arguments(call)
     for argument in sorted(given, key=lambda argument: argument.site is None):
         if is_node(tree) and (argument.site or call.name != "tree.map"):
             for place in Walker().find(argument.value, lambda value: value is tree):

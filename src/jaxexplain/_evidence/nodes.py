@@ -92,3 +92,10 @@ def culprit_at(suspect: Suspect, description: str, *more: str) -> Culprit:
     """A culprit at a suspect's path, or at further steps below it."""
     steps = (*suspect.steps, *more)
     return Culprit("".join(steps), description, steps)
+
+
+def spread_arguments(call: Call) -> list[Argument]:
+    """The `trees` of `tree.map(f, *trees)`."""
+    given = getattr(call.site and call.site.node, "args", ())
+    sites = [call.site.at(n.value) for n in given if call.site and isinstance(n, ast.Starred)]
+    return [Argument(site.brief, site.value, site) for site in sites if site.value is not UNKNOWN]

@@ -10,7 +10,7 @@ import jax
 from jaxexplain._evidence.callees import callee_of
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind, kind_of
-from jaxexplain._evidence.nodes import Root, find_nodes, given_to_jax
+from jaxexplain._evidence.nodes import Root, find_nodes, given_to_jax, spread_arguments
 from jaxexplain._evidence.records import holds_array
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._guard import UNKNOWN, attempt
@@ -20,7 +20,18 @@ from jaxexplain._internals.pytree_frames import leaves_being_mapped
 def opaque_leaves(evidence: Evidence, kind: Kind) -> list[Suspect]:
     """The instances of this kind that JAX needed to look inside, the one that failed first."""
     found = _mapped_whole(evidence, kind) or _probed(evidence, kind) or _filtered(evidence, kind)
-    return found or [s for s in evidence.rejected(kind) if type(s.value) is not object]
+    return found or [_as_leaf(s) for s in evidence.rejected(kind) if type(s.value) is not object]
+
+
+def _as_leaf(suspect: Suspect) -> Suspect:
+    """A whole argument of a library's transformation is a tree of one leaf, not an operand."""
+    is_traced = suspect.role is Role.OPERAND and suspect.call and suspect.call.is_transformed
+    return dataclasses.replace(suspect, role=Role.LEAF) if is_traced else suspect
+
+
+def is_behind_error(evidence: Evidence, suspect: Suspect) -> bool:
+    """Whether the error is a later effect of this leaf, and not JAX's plain refusal of it."""
+    return suspect.proven and not any(suspect.place is s.place for s in evidence.suspects[:1])
 
 
 def is_method_self(suspect: Suspect) -> bool:
@@ -48,7 +59,11 @@ def _mapped_whole(evidence: Evidence, kind: Kind) -> list[Suspect]:
     while user and not user.is_users:
         user = user.caller
     calls = [call for call in evidence.calls if user and call.site is user.site]
-    roots = (Root(a, Role.LEAF, call) for call in calls[:1] for a in call.arguments)
+    roots = (
+        Root(argument, Role.LEAF, call)
+        for call in calls[:1]
+        for argument in spread_arguments(call) or call.arguments
+    )
     return find_nodes(roots, lambda value: type(value) is type(failed))
 
 

@@ -93,9 +93,9 @@ def _class_in(frames: Sequence[Frame]) -> type | None:
     for frame in frames[:2]:
         first = frame.locals.get(frame.code.co_varnames[0]) if frame.code.co_varnames else None
         first = first[0] if type(first) is tuple and first else first  # a wrapper's `*args`
-        cls = first if is_a(first, type) else type(first)
+        cls: Any = first if is_a(first, type) else type(first)
         if cls in owners or (is_node_class(cls) and is_users_class(cls)):
-            return cls
+            return cls  # type: ignore[no-any-return]
     return owners[0] if owners else None
 
 

@@ -27,6 +27,8 @@ class Fault(enum.Enum):
     NO_PAIR = "the flatten returns the children alone"
     PAIR_ORDER = "the flatten returns (aux, children)"
     BARE_CHILD = "the flatten returns one array as the children"
+    DICT_CHILDREN = "the flatten returns a dict as the children"
+    NO_KEYS = "a flatten with keys returns children without them"
     PARAMETER_ORDER = "the unflatten takes (children, aux)"
     MISFIT = "the unflatten cannot take apart what the flatten returns"
     MOVED = "values come back in other fields"
@@ -69,6 +71,10 @@ def _compare(
     if not flatten.is_pair:
         return (Fault.NO_PAIR, "") if flatten.fields else None
     children, aux = flatten.packing
+    if type(children) is dict:
+        return Fault.DICT_CHILDREN, ""
+    if _lacks_keys(flatten):
+        return Fault.NO_KEYS, ""
     if restores(aux, children):
         return None
     if type(children) is not tuple:
@@ -103,3 +109,10 @@ def _moved(trip: RoundTrip, init: Constructor) -> str:
         elif type(given) is tuple and name in names_in(given):
             moves.append(f"a tuple that holds `{name}` in `{name}`")
     return " and ".join(moves[:3])
+
+
+def _lacks_keys(flatten: Flattening) -> bool:
+    children = flatten.packing[0]
+    is_keyed = getattr(flatten.definition.node, "name", "") == "tree_flatten_with_keys"
+    are_fields = type(children) is tuple and children and all(type(c) is str for c in children)
+    return bool(is_keyed and are_fields) and "Key(" not in flatten.definition.text

@@ -93,11 +93,11 @@ def _needs_value(site: Site, hops: int) -> bool:
             return keyword in _KEYWORDS or _passed_on(parent.parent, None, keyword, hops)
         case ast.Call(args=args, func=function) if node in args:
             last = getattr(function, "attr", getattr(function, "id", ""))
-            owner = parent.at(getattr(function, "value", function))
+            module = parent.at(getattr(function, "value", function))
             return (
                 args.index(node) in _CONCRETE.get(last, ())
                 or (last in ("min", "max") and isinstance(function, ast.Name))
-                or owner.is_one_of("math", "numpy")
+                or module.is_one_of("math", "numpy")
                 or _passed_on(parent, args.index(node), None, hops)
             )
         case ast.Assign(targets=[target]) if hops and (scope := site.function):

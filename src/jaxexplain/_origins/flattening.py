@@ -72,10 +72,10 @@ def written_as(site: Site) -> Site:
     """For a local variable that is assigned once and read once, the expression assigned."""
     function = site.function
     target = binding_of(site) if isinstance(site.node, ast.Name) and function else None
-    if function and target and isinstance(target.parent.node, ast.Assign):
-        if sum(name.node.id == site.node.id for name in function.walk(ast.Name)) == 2:
-            return target.at(target.parent.node.value)
-    return site
+    if not (function and target and isinstance(target.parent.node, ast.Assign)):
+        return site
+    mentions = sum(name.node.id == site.node.id for name in function.walk(ast.Name))
+    return target.at(target.parent.node.value) if mentions == 2 else site
 
 
 def _packing(site: Site, instance: str, depth: int) -> Packing:
@@ -122,7 +122,7 @@ def constructor_of(cls: type, near: Site | None) -> Constructor:
                 if name in parameters:
                     stores[name] = name
                 elif len(read) == 1 and _is_kept_whole(value.node):
-                    stores.setdefault(*read, name)
+                    stores.setdefault(read.pop(), name)
     return Constructor(parameters, stores, assignments)
 
 

@@ -38,6 +38,8 @@ def alignments(mismatch: Mismatch) -> list[Remedy | None]:
         return [_zero_tangents(mismatch)]
     if mismatch.call.package == "optax":
         return [_for_optax(mismatch)]
+    if left == "example_arguments":
+        return [Remedy("pass arguments like those that it was lowered with, or lower it again.")]
     same = "length" if type(first.left) in (list, tuple) else "keys"
     return [Remedy(f"give both the same {same}, for example by building `{right}` from `{left}`.")]
 
@@ -70,9 +72,9 @@ def _same_static_data(mismatch: Mismatch, difference: Difference) -> list[Remedy
     same = Remedy(
         f"give both the same {quoted_names(names) or 'static data'}: it is part of the structure."
     )
-    if names and all(is_number(values[name]) for name in names):
-        if not needed_as_constant(cls, names, near):
-            return [to_data(cls, names, near), same]
+    are_numbers = names and all(is_number(values[name]) for name in names)
+    if are_numbers and not needed_as_constant(cls, names, near):
+        return [to_data(cls, names, near), same]
     if any(callable(values[name]) for name in names):
         return [Remedy(f"{same.summary} A function equals only itself, so create it once.")]
     return [same]
@@ -97,17 +99,17 @@ def _same_class(mismatch: Mismatch, difference: Difference) -> Remedy:
             made = _origin(side, difference) if mismatch.call.package == "jax" else None
             edits = [wrap(made, unfreeze)] if made else []
             return Remedy("use plain dicts on both sides.", f"{unfreeze}({side.name})", edits)
-    if is_node(left) and wanted is not dict and type(right) is dict and children(left):
-        if {key.name for key, _ in children(left)} == {*right}:
-            made = _origin(mismatch.right, difference)
-            is_named = (
-                made and made.namespace.get(wanted.__name__) is wanted and len(mismatch.found) == 1
-            )
-            is_whole = is_named and not static_fields(left)
-            edits = (
-                [replace(made, f"{wanted.__name__}(**{made.text})")] if made and is_whole else []
-            )
-            return Remedy(f"make it a `{wanted.__name__}`.", f"{wanted.__name__}(**{name})", edits)
+    if (
+        wanted is not dict
+        and type(right) is dict
+        and right
+        and {*right} == {key.name for key, _ in children(left)}
+    ):
+        made, cls = _origin(mismatch.right, difference), wanted.__name__
+        is_whole = len(mismatch.found) == 1 and not static_fields(left)
+        can_edit = is_whole and made and made.namespace.get(cls) is wanted
+        edits = [replace(made, f"{cls}(**{made.text})")] if made and can_edit else []
+        return Remedy(f"make it a `{cls}`.", f"{cls}(**{name})", edits)
     if not is_node(right):
         return Remedy(
             f"give `{name}` a value for each leaf. Only the first tree may stop short of "
@@ -149,16 +151,7 @@ def _zero_tangents(mismatch: Mismatch) -> Remedy:
             primal, written = descend(mismatch.left.value, keys), mismatch.left.site
             zero = "0.0"
             if type(primal) is not float:
-                if (
-                    not written
-                    or not written.path
-                    or (
-                        written.function
-                        and site.function
-                        and written.function.node is not site.function.node
-                    )
-                    or bool(written.function) != bool(site.function)
-                ):
+                if not (written and written.path and _in_one_scope(written, site)):
                     return None
                 path = written.path + "".join(map(str, keys))
                 zero = f"{ref('jax.tree.map')}({ref('jax.numpy.zeros_like')}, {path})"
@@ -210,3 +203,7 @@ def _as_sequence(site: Site, wanted: type) -> Edit | None:
     if isinstance(site.node, ast.List) and not site.node.elts and isinstance(holder, ast.Assign):
         return None  # it is filled later
     return as_tuple(site) if wanted is tuple else wrap(site, "list")
+
+
+def _in_one_scope(a: Site, b: Site) -> bool:
+    return getattr(a.function, "node", None) is getattr(b.function, "node", None)

@@ -80,7 +80,9 @@ def _skip_constructor(cls: type, definition: Site | None, near: Site | None) -> 
             edits = [insert_before(definition, registrar), remove(registered[0])]
     elif flatten and unflatten and flatten.is_plain:
         carried = flatten.fields
-        code = "\n".join(bypass(cls, "cls", dict(zip(("children", "aux"), flatten.packing))))
+        code = "\n".join(
+            bypass(cls, "cls", {"children": flatten.packing[0], "aux": flatten.packing[1]})
+        )
         edits = rewritten_unflatten(cls, unflatten, flatten.packing)
     else:
         return Remedy(summary, "new = object.__new__(cls)\nnew.field = ...  # each one\nreturn new")
@@ -123,9 +125,18 @@ def _as_properties(
             edits.append(remove(declared))
         gone.append(statement.node)
         is_last = all(node in gone for node in function.node.body)
-        edits.append(replace(statement, "pass") if is_last else remove(statement))
+        edits.append(replace(statement, "pass") if is_last else _delete(statement))
         members.append(f"@property\ndef {name}(self):\n    return {text}")
     return edits, members
+
+
+def _delete(statement: Site) -> Edit:
+    """Take the line break before a statement, not after: a new member may be added there."""
+    whole, text = remove(statement), statement.source.text
+    start, end = (
+        len(text[:at].removesuffix("\n").removesuffix("\r")) for at in (whole.start, whole.end)
+    )
+    return Edit(statement, start, end, "")
 
 
 def _in_terms_of_fields(

@@ -4,10 +4,16 @@ from __future__ import annotations
 
 import ast
 
+from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, quoted, replace, wrap
 from jaxexplain._evidence.calls import Argument, Call
+from jaxexplain._evidence.records import declared_fields
 from jaxexplain._evidence.site import Site
+from jaxexplain._guard import UNKNOWN
+from jaxexplain._objects import class_attribute, is_a, loaded
 from jaxexplain._origins.applications import Application, application_of
+from jaxexplain._origins.trail import origin
+from jaxexplain._rules.finding import Remedy
 
 
 def as_tuple(site: Site) -> Edit:
@@ -52,3 +58,31 @@ def _without(application: Application, value: Site) -> list[Edit]:
     start, end = source.extent(value.parent.node)
     before = [source.extent(node)[1] for node in others if source.extent(node)[1] <= start]
     return [Edit(call, max(before), end, "")] if before else []
+
+
+def frozen_dict(site: Site | None, name: str) -> Remedy | None:
+    """Flax's hashable dict, for programs that use Flax."""
+    if loaded("flax.core.FrozenDict") is UNKNOWN:
+        return None
+    frozen = ref("flax.core.FrozenDict")
+    return Remedy(
+        "make it a `FrozenDict`.", f"{frozen}({name})", [wrap(site, frozen)] if site else []
+    )
+
+
+def unhashable_display(site: Site, depth: int = 6) -> tuple[str, Site, str] | None:
+    """A list or dict in an expression whose value is gone: the path to it, its site, its type."""
+    made = origin(site)
+    for cls, nodes in ((list, ast.List | ast.ListComp), (dict, ast.Dict | ast.DictComp)):
+        if isinstance(made.node, nodes) or made.callee is cls or type(made.value) is cls:
+            return "", site if isinstance(made.parent.node, ast.Assign) else made, cls.__name__
+    parts: list[tuple[str, Site | None]] = []
+    if isinstance(made.node, ast.Tuple):
+        parts = [(f"[{index}]", made.at(node)) for index, node in enumerate(made.node.elts)]
+    elif is_a(record := made.callee, type) and class_attribute(record, "__hash__"):
+        names = [field.name for field in declared_fields(record)] or getattr(record, "_fields", ())
+        parts = [(f".{name}", made.argument(index, name)) for index, name in enumerate(names)]
+    for step, part in parts if depth else ():
+        if part and (found := unhashable_display(part, depth - 1)):
+            return step + found[0], found[1], found[2]
+    return None

@@ -16,20 +16,20 @@ from jaxexplain._edits.operations import (
     wrap,
 )
 from jaxexplain._evidence.arrays import array_type, is_tracer
-from jaxexplain._evidence.calls import Call
+from jaxexplain._evidence.calls import Argument, Call
 from jaxexplain._evidence.kinds import Kind, kind_of
-from jaxexplain._evidence.records import holds_array, is_users_class
+from jaxexplain._evidence.records import declared_fields, holds_array, is_users_class
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.suspects import Suspect
 from jaxexplain._evidence.trees import is_node, leaves
-from jaxexplain._guard import UNKNOWN
-from jaxexplain._objects import loaded
-from jaxexplain._origins.definitions import function_definition, member
-from jaxexplain._origins.field_uses import concrete_use_of_parameter
+from jaxexplain._internals.pytrees import is_node_class
+from jaxexplain._objects import class_attribute
+from jaxexplain._origins.definitions import class_definition, function_definition, member
+from jaxexplain._origins.field_uses import assignment_to, concrete_use_of_parameter, modules_of
 from jaxexplain._origins.registrations import DATACLASS, decorator
-from jaxexplain._origins.trail import expressions, trail_of
+from jaxexplain._origins.trail import expressions, origin, trail_of
 from jaxexplain._rules.finding import Remedy
-from jaxexplain._rules.pytrees._freezing import as_tuple, no_longer_static
+from jaxexplain._rules.pytrees._freezing import as_tuple, frozen_dict, no_longer_static
 from jaxexplain._rules.pytrees._methods import packed
 from jaxexplain._rules.pytrees._register import registration
 from jaxexplain._rules.pytrees._split import split_of
@@ -93,10 +93,8 @@ def _with_arrays(suspect: Suspect, call: Call, site: Site | None) -> Remedy:
 
 def _for_a_dict(suspect: Suspect, call: Call, site: Site | None) -> Remedy:
     is_flat = all(map(is_hashable, suspect.value.values()))
-    if loaded("flax.core.FrozenDict") is not UNKNOWN:
-        frozen = ref("flax.core.FrozenDict")
-        edits = [wrap(site, frozen)] if site and is_flat else []
-        return Remedy("make it a `FrozenDict`.", f"{frozen}({suspect.path})", edits)
+    if frozen := frozen_dict(site if is_flat else None, suspect.path):
+        return frozen
     name, definition = suspect.root.name, function_definition(call.wraps, call.site)
     edits = []
     if is_flat and site and definition and not suspect.place.parent and _has_one_caller(definition):
@@ -117,21 +115,54 @@ def _has_one_caller(definition: Site) -> bool:
 def _for_an_instance(suspect: Suspect) -> Remedy:
     split = split_of([suspect.value], suspect)
     name, definition = split.cls.__name__, split.definition
-    plain = decorator(definition, *DATACLASS) if definition else None
-    if plain and definition:
-        edits: list[Edit] = []
-        if not split.assigned and not member(definition, "__post_init__"):
-            has_options = isinstance(plain.node, ast.Call)
-            edits = [
-                set_keyword(plain, "frozen", "True")
-                if has_options
-                else append(plain, "(frozen=True)")
-            ]
-        summary = f"make `{name}` a frozen dataclass, which hashes by its fields."
-        return Remedy(summary, "@dataclass(frozen=True)", edits)
+    if frozen := frozen_dataclass(split.cls, definition):
+        return frozen
     if definition and member(definition, "__eq__"):
         method = f"def __hash__(self):\n    return hash({packed('self', list(split.values))})"
         is_possible = not split.assigned and all(map(is_hashable, split.values.values()))
         summary = f"give `{name}` a `__hash__`: defining `__eq__` takes away the inherited one."
         return Remedy(summary, method, [add_member(definition, method)] if is_possible else [])
     return Remedy("use a hashable value in its place: a frozen dataclass, a NamedTuple or a tuple.")
+
+
+def frozen_dataclass(cls: type, definition: Site | None) -> Remedy | None:
+    plain = decorator(definition, *DATACLASS) if definition else None
+    if plain is None or definition is None:
+        return None
+    names = [field.name for field in declared_fields(cls)]
+    edits: list[Edit] = []
+    if not (assignment_to(names, modules_of(definition)) or member(definition, "__post_init__")):
+        has_options = isinstance(plain.node, ast.Call)
+        edits = [
+            set_keyword(plain, "frozen", "True") if has_options else append(plain, "(frozen=True)")
+        ]
+    summary = f"make `{cls.__name__}` a frozen dataclass, which hashes by its fields."
+    return Remedy(summary, "@dataclass(frozen=True)", edits)
+
+
+def make_source_hashable(
+    call: Call | None, argument: Argument, kind: str, site: Site | None
+) -> Remedy:
+    """The fix for a value of which only the name of its type and its source are left."""
+    if kind == "list":
+        return Remedy("make it a tuple.", "tuple(...)", [as_tuple(site)] if site else [])
+    if kind == "dict":
+        return frozen_dict(site, "...") or Remedy("pass its items as a tuple, or use a NamedTuple.")
+    if kind == "array":
+        definition = function_definition(call.wraps, call.site) if call else None
+        if call and definition and not concrete_use_of_parameter(definition, argument.name):
+            summary = f"remove `{argument.name}` from the static arguments, so that it is traced."
+            return Remedy(summary, edits=no_longer_static(call, argument))
+        return Remedy("pass a Python number or a tuple.", "int(scalar), or tuple(array.tolist())")
+    cls = origin(site).callee if site else None
+    if isinstance(cls, type) and not is_node_class(cls):
+        if any("array" in str(field.type).lower() for field in declared_fields(cls)):
+            return Remedy(
+                f"register `{kind}` with `{ref('jax.tree_util.register_dataclass')}`, and remove "
+                f"`{argument.name}` from the static arguments, so that its arrays are traced."
+            )
+        if class_attribute(cls, "__hash__") is None and (
+            frozen := frozen_dataclass(cls, class_definition(cls, site))
+        ):
+            return frozen
+    return Remedy("make it hashable throughout: tuples, NamedTuples and frozen dataclasses.")

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 
-from jaxexplain._edits.operations import Edit, insert_after, insert_before, item, replace
+from jaxexplain._edits.names import ref
+from jaxexplain._edits.operations import Edit, insert_after, insert_before, item, quoted, replace
 from jaxexplain._evidence.records import fields_of, holds_array
 from jaxexplain._evidence.site import Site
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._origins.contract import Breach, Fault
-from jaxexplain._origins.flattening import Flattening, constructor_of, names_in, written_as
+from jaxexplain._origins.flattening import Flattening, constructor_of, flat, names_in, written_as
 from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.pytrees._methods import repacked, rewritten_unflatten
 from jaxexplain._rules.pytrees._split import quoted_names
@@ -43,6 +44,21 @@ def mend(cls: type, breach: Breach, instance: object, near: Site | None) -> Reme
             return Remedy(
                 "return a one-element tuple.", edits=[_one_tuple(pair.at(pair.node.elts[0]))]
             )
+        case Fault.DICT_CHILDREN if flatten and unflatten:
+            init, (data, static) = constructor_of(cls, near), map(names_in, flatten.packing)
+            is_plain = ... not in flat(flatten.packing)
+            edits = repacked(cls, flatten, unflatten, init, data, static) if is_plain else []
+            return Remedy("return the dict's values, in a tuple.", edits=edits)
+        case Fault.NO_KEYS if flatten:
+            children = written_as(flatten.returned.at(written_as(flatten.returned).node.elts[0]))
+            key = ref("jax.tree_util.GetAttrKey")
+            edits = [
+                replace(child, f"({key}({quoted(name, child)}), {child.text})")
+                for name, child in zip(
+                    flatten.packing[0], map(children.at, children.node.elts), strict=True
+                )
+            ]
+            return Remedy(f"pair each child with a `{key}`.", edits=edits)
         case Fault.NO_PAIR:
             summary = (
                 "return `(children, aux_data)`: a tuple of the arrays, then static data or None."

@@ -103,6 +103,9 @@ def replace_body(definition: Site, code: str) -> Edit:
     """Put other statements in a `def`, below its docstring."""
     body = definition.node.body
     has_docstring = ast.get_docstring(definition.node) is not None and len(body) > 1
+    if body[0].lineno == definition.node.lineno:
+        header = definition.text[: body[0].col_offset - definition.node.col_offset]
+        return replace(definition, f"{header.rstrip()}\n{indented([code])}")
     first = replace(definition.at(body[has_docstring]), code)
     return Edit(first.site, first.start, definition.source.extent(body[-1])[1], first.text)
 

@@ -29,16 +29,15 @@ from jaxexplain._origins.field_uses import concrete_use, modules_of
 from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.pytrees._methods import indented, methods
 from jaxexplain._rules.pytrees._split import Split, quoted_names, split_of
-from jaxexplain._rules.wording import listing
 
 MAX_CLASSES = 4
 
 
 def with_fields(split: Split) -> str:
-    """` (train.py:8) with fields lr: float, name: str`"""
+    """` (train.py:8) with lr: float, name: str`"""
     where = f" ({split.definition.where})" if split.definition else ""
     fields = [f"{name}: {field_type(value)}" for name, value in split.values.items()]
-    return f"{where} with {listing(fields, 6)}" if fields else where
+    return f"{where} with {', '.join(fields[:6])}{', ...' * (len(fields) > 6)}" if fields else where
 
 
 def register_all(evidence: Evidence, suspects: Sequence[Suspect], split: Split) -> Remedy:
@@ -51,7 +50,8 @@ def register_all(evidence: Evidence, suspects: Sequence[Suspect], split: Split) 
         cls = type(value)
         if cls is not split.cls and kind_of(value) is Kind.INSTANCE and is_users_class(cls):
             others.setdefault(cls, []).append(value)
-    edits, names = list(remedy.edits), []
+    edits = list(remedy.edits)
+    names: list[str] = []
     for cls, values in list(others.items())[:MAX_CLASSES] if edits else ():
         if holds_array(values[0]) or any(values[0] is s.value for s in suspects[:200]):
             more = registration(split_of(values, first), first).edits
@@ -75,10 +75,15 @@ def registration(split: Split, suspect: Suspect) -> Remedy:
                 registrar = ref(f"jax.tree_util.register_pytree_{kind}_class")
                 return decorated(split, registrar, f"with the `{method}` that it already has")
     library = library_round(suspect, split.values)
-    if library and split.definition and not (split.assigned and library != "flax.nnx.Module"):
-        if edits := library_class(library, cls, split.definition, split.values, split.static):
-            kind = "a" if library.endswith("dataclass") else "a subclass of"
-            return Remedy(f"make `{name}` {kind} `{ref(library)}`{split.keeping}.", None, edits)
+    would_freeze = split.assigned and library != "flax.nnx.Module"
+    definition = None if would_freeze else split.definition
+    if (
+        library
+        and definition
+        and (edits := library_class(library, cls, definition, split.values, split.static))
+    ):
+        kind = "a" if library.endswith("dataclass") else "a subclass of"
+        return Remedy(f"make `{name}` {kind} `{ref(library)}`{split.keeping}.", None, edits)
     if is_plain_dataclass(split):
         return as_dataclass(split)
     return with_methods(split, methods(cls, split.data, split.static))

@@ -26,14 +26,19 @@ from jaxexplain._evidence.nodes import (
     on_the_line,
 )
 from jaxexplain._evidence.records import fields_of, parts_of
+from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.static_fields import static_fields
-from jaxexplain._evidence.trees import is_node, static_data, type_of
+from jaxexplain._evidence.trees import Key, is_node, static_data, type_of
+from jaxexplain._guard import UNKNOWN
 from jaxexplain._internals.pytree_frames import refused_by_nnx
+from jaxexplain._internals.pytrees import dataclass_fields
 from jaxexplain._objects import class_attribute, is_a
-from jaxexplain._origins.flattening import constructor_of
+from jaxexplain._origins.flattening import constructor_of, flattening_of, names_in
+from jaxexplain._origins.trail import expressions, origin, trail
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 from jaxexplain._rules.pytrees._to_data import needed_as_constant, to_data
 
+_COMPARED = "which JAX has to compare with `==` and hash"
 _COMPARING = re.compile(
     r"metadata|__eq__|truth value of an array|hashable|custom (dataclass )?node data|"
     r"could not be broadcast together"
@@ -61,7 +66,7 @@ def array_in_aux_data(evidence: Evidence) -> Finding | None:
     suspects = find_nodes(chain(given_to_jax(evidence), nearby), has_one)
     suspects = suspects or find_nodes(flattened_by_jax(evidence), has_one)
     if not suspects:
-        return None
+        return _in_a_temporary(evidence) if compares else None
     first, cls = suspects[0], type_of(suspects[0].value)
     fields = {n: v for n, v in static_fields(first.value).items() if _compared(v, wanted)}
     culprits = [
@@ -74,7 +79,7 @@ def array_in_aux_data(evidence: Evidence) -> Finding | None:
     consequence = (
         "so a tracer escaped in it from the function that made it"
         if is_tracer(array)
-        else "which JAX has to compare with `==` and hash"
+        else _COMPARED
     )
     as_tuple = Remedy(
         "if it is a small constant, keep it static as a tuple. Each value compiles anew.",
@@ -90,6 +95,36 @@ def array_in_aux_data(evidence: Evidence) -> Finding | None:
         first.written[0],
         proof=Proof.ROOT,
     )
+
+
+def _in_a_temporary(evidence: Evidence) -> Finding | None:
+    """The argument is gone with jit's C++ frame, but its source shows what it was made from."""
+    call = evidence.call
+    for argument in call.arguments if call and not call.frame else ():
+        site = argument.site if argument.value is UNKNOWN else None
+        cls: Any = origin(site).callee if site else None
+        if site is None or not is_a(cls, type):
+            continue
+        flatten, fields = flattening_of(cls, site), dataclass_fields(cls) or ((), ())
+        static = names_in(flatten.packing[1]) if flatten and flatten.is_pair else fields[1]
+        if names := [name for name in static if _is_made_as_array(site, name)]:
+            return Finding(
+                f"`{cls.__name__}` keeps an array in its static data, {_COMPARED}.",
+                [Culprit(f"{argument.name}.{name}", "is an array") for name in names[:3]],
+                [to_data(cls, names, site)],
+                site,
+            )
+    return None
+
+
+def _is_made_as_array(site: Site, field: str) -> bool:
+    for made in expressions(trail(site, (Key(field, True),))):
+        module = getattr(getattr(made.node, "func", None), "value", None)
+        if _is_real_array(made.value) or (
+            module and made.at(module).is_one_of("numpy", "jax.numpy")
+        ):
+            return True
+    return False
 
 
 def _is_real_array(value: Any) -> bool:
@@ -118,7 +153,7 @@ def _in_nnx(evidence: Evidence, module: Any, name: str, value: Any) -> Finding |
     if "static" not in evidence.message:
         return None
     cls = type(module)
-    container = {dict: "Dict", list: "List"}.get(type(value), "data")
+    container = type(value).__name__.title() if type(value) in (dict, list) else "data"
     wrapper = ref(f"flax.nnx.{container}")
     assigned = constructor_of(cls, evidence.site).assignments.get(name, [])
     sites = [

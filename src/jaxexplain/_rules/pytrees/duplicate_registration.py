@@ -30,9 +30,10 @@ def duplicate_registration(evidence: Evidence) -> Finding | None:
     if here is None and site and isinstance(site.parent.node, ast.Expr):
         here = site.parent
 
-    is_by_library = evidence.below[0].package in ("flax", "chex", "equinox")
-    if library := registering_library(cls):
-        first, spare = f"by `{ref(library)}`", earlier[0] if is_by_library and earlier else here
+    if earlier and evidence.below[0].package in ("flax", "chex", "equinox"):
+        first, spare = f"at {earlier[0].where}", earlier[0]  # the library's does more
+    elif library := registering_library(cls):
+        first, spare = f"by `{library}`", here
     elif earlier:
         first, spare = f"at {earlier[0].where}", here
     elif not is_users_class(cls) and cls.__module__ in ("builtins", "collections"):
@@ -41,8 +42,13 @@ def duplicate_registration(evidence: Evidence) -> Finding | None:
         return _run_twice(name, site)
     return Finding(
         f"`{name}` is registered as a pytree twice, and JAX allows a class only one registration.",
-        [Culprit(name, f"is also registered {first}".replace("\0", ""))],
-        [Remedy("remove this second registration.", edits=[remove(spare)] if spare else [])],
+        [Culprit(name, f"is also registered {first}")],
+        [
+            Remedy(
+                "keep one registration, and remove the other.",
+                edits=[remove(spare)] if spare else [],
+            )
+        ],
     )
 
 

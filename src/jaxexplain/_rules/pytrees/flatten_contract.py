@@ -24,7 +24,13 @@ from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 from jaxexplain._rules.pytrees._mending import mend, title
 from jaxexplain._rules.pytrees._split import quoted_names
 
-_OF_FLATTEN = (Fault.NO_PAIR, Fault.PAIR_ORDER, Fault.BARE_CHILD)
+_OF_FLATTEN = (
+    Fault.NO_PAIR,
+    Fault.PAIR_ORDER,
+    Fault.BARE_CHILD,
+    Fault.DICT_CHILDREN,
+    Fault.NO_KEYS,
+)
 _WORDING = {
     Fault.SIGNATURE: "cannot be called with `(aux_data, children)`, as JAX calls it",
     Fault.NO_RETURN: "returns nothing, so JAX gets None in place of the instance",
@@ -32,6 +38,8 @@ _WORDING = {
     Fault.PAIR_ORDER: "returns `(aux_data, children)`, and JAX needs the children first",
     Fault.BARE_CHILD: "returns `{}` itself as the children, so JAX splits it into its items",
     Fault.PARAMETER_ORDER: "takes the children first, and JAX passes `(aux_data, children)`",
+    Fault.DICT_CHILDREN: "returns a dict as the children, so JAX takes its keys for the leaves",
+    Fault.NO_KEYS: "returns bare children, and JAX needs `(key, child)` pairs",
     Fault.MISFIT: "{}",
     Fault.MOVED: "puts {}",
     Fault.LOST: "does not restore {}",
@@ -129,10 +137,14 @@ def _probed(evidence: Inspection) -> Iterator[tuple[type, Breach, object]]:
         elif probe.lost:
             lost = quoted_names(probe.lost), tuple(probe.lost)
             yield cls, Breach(Fault.LOST, *functions, *lost), instance
-        elif probe.error and len(probe.frames) == 1 and functions[1]:
-            if not (probe.frames[0].site and probe.frames[0].site.callee is cls):
-                detail = f"raises {probe.error} when its children are placeholders"
-                yield cls, Breach(Fault.MISFIT, *functions, detail), instance
+        elif (
+            len(probe.frames) == 1
+            and (site := probe.frames[0].site)
+            and site.callee is not cls
+            and functions[1]
+        ):
+            detail = f"raises {probe.error} when its children are placeholders"
+            yield cls, Breach(Fault.MISFIT, *functions, detail), instance
 
 
 def _incomplete_registration(evidence: Evidence, cls: type) -> Finding | None:
@@ -150,7 +162,9 @@ def _incomplete_registration(evidence: Evidence, cls: type) -> Finding | None:
             ],
         )
     call = evidence.failing("register_dataclass")
-    data, static = (call.option(f"{kind}_fields") if call else None for kind in ("data", "meta"))
+    if call is None:
+        return None
+    data, static = call.option("data_fields"), call.option("meta_fields")
     fields = {field.name: field.type for field in declared_fields(cls) if field.init}
     if not (fields and type(data) in (list, tuple) and type(static) in (list, tuple)):
         return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import jax
@@ -103,7 +104,9 @@ def _given(rebuilding: Rebuilding, method: str) -> list[Culprit]:
     fields = dataclass_fields(cls)
     lines = [f.site.statement.brief for f in rebuilding.inside if f.is_users and f.site]
     data = [name for name in given if not fields or name not in fields[1]]
-    shown = [name for name in data if any(name in line for line in lines)] or data
+    shown = [
+        name for name in data if any(re.search(rf"\b{name}\b", line) for line in lines)
+    ] or data
     return [
         Culprit(f"{cls.__name__}.{name}", f"arrives as {_leaf(given[name], rebuilding)}")
         for name in shown[:3]

@@ -38,7 +38,8 @@ def stale_class(evidence: Evidence) -> Finding | None:
         fixes = [Remedy(f"move the definition of `{name}` out of `{maker}`, to module level.")]
     else:
         message = f"`{name}` has been defined again since this instance was made. {consequence}"
-        fields = f"{stale.path}._asdict()" if issubclass(cls, tuple) else f"vars({stale.path})"
+        old = stale.root.written + stale.place.suffix
+        fields = f"{old}._asdict()" if issubclass(cls, tuple) else f"vars({old})"
         fixes = [
             Remedy(
                 "create the instance again from the new class. In a notebook, re-run the "

@@ -32,8 +32,9 @@ def structure_mismatch(evidence: Evidence) -> Finding | None:
     more = f"They differ in {counted(len(found) - MAX_SHOWN, 'more place')}."
     # A library's own loops and maps compare trees too, and other causes know those better.
     is_comparison = not call.functions or call.name == "jvp"
+    taker = "This function" if call.title == "call" else f"`{call.title}`"
     return Finding(
-        f"`{call.title}` needs `{mismatch.left.name}` and `{mismatch.right.name}` to have the same "
+        f"{taker} needs `{mismatch.left.name}` and `{mismatch.right.name}` to have the same "
         "structure.",
         culprits,
         alignments(mismatch),

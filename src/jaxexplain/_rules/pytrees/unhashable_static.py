@@ -7,6 +7,8 @@ import re
 from typing import Any
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.names import ref
+from jaxexplain._edits.operations import wrap
 from jaxexplain._evidence.arrays import is_array
 from jaxexplain._evidence.calls import Argument, Call
 from jaxexplain._evidence.evidence import Evidence
@@ -17,12 +19,13 @@ from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.trees import Key, Place, is_node
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._objects import class_attribute
-from jaxexplain._origins.definitions import function_definition
-from jaxexplain._origins.field_uses import concrete_use_of_parameter
+from jaxexplain._origins.trail import origin
 from jaxexplain._rules.blame import site_of
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
-from jaxexplain._rules.pytrees._freezing import as_tuple, no_longer_static
-from jaxexplain._rules.pytrees._hashable import make_hashable
+from jaxexplain._rules.pytrees._freezing import (
+    unhashable_display,
+)
+from jaxexplain._rules.pytrees._hashable import make_hashable, make_source_hashable
 from jaxexplain._rules.static import is_hashable
 
 MAX_DEPTH = 12
@@ -40,7 +43,7 @@ def unhashable_static(evidence: Evidence) -> Finding | None:
         for place in _unhashable_parts(Place(argument.value), MAX_DEPTH)
     ][:MAX_SHOWN]
     if not suspects:
-        return _of_a_temporary(evidence)
+        return _of_a_temporary(evidence) or _of_a_function(evidence)
     first = suspects[0]
     fixes = [make_hashable(suspect) for suspect in suspects]
     edits = [edit for fix in fixes for edit in fix.edits] if all(f.edits for f in fixes) else []
@@ -94,32 +97,58 @@ def _unhashable_parts(place: Place, depth: int) -> list[Place]:
     return found or [place]
 
 
+def _of_a_function(evidence: Evidence) -> Finding | None:
+    """JAX caches by the function that it traces, so it hashes a callable object too."""
+    call = evidence.call
+    for function in call.functions if call and call.package == "jax" else ():
+        cls = type(function)
+        if call and function is not UNKNOWN and not is_hashable(function):
+            given = next((a for a in call.arguments if a.value is function), None)
+            site, partial = given and given.site, ref("functools.partial")
+            fix = Remedy(
+                f"wrap it in `{partial}`, which is hashed by identity.",
+                f"{partial}(function)",
+                [wrap(site, partial)] if site else [],
+            )
+            return Finding(
+                f"`{call.title}` hashes the function that it traces, and this one cannot "
+                "be hashed.",
+                [Culprit(given.written if given else cls.__name__, f"is {describe(function)}")],
+                [fix],
+                site,
+            )
+    return None
+
+
 def _of_a_temporary(evidence: Evidence) -> Finding | None:
     """The value is gone with jit's C++ frame, but the message has its type."""
-    call = evidence.call
     named = re.search(r"Non-hashable static.*?<class '(?:[\w.<>]*\.)?(\w+)'>", evidence.message)
-    unknown = (
-        [a for a in call.arguments if call.is_static(a) and a.value is UNKNOWN] if call else []
-    )
-    if not (call and named and len(unknown) == 1):
+    argument = _vanished_argument(evidence) if named else None
+    if named is None or argument is None:
         return None
-    (argument,), kind = unknown, named[1]
-    site = argument.site
-    if kind == "list":
-        fix = Remedy("make it a tuple.", "tuple(...)", [as_tuple(site)] if site else [])
-    elif kind in ("ndarray", "ArrayImpl") or kind.endswith("Tracer"):
-        kind, definition = "array", function_definition(call.wraps, call.site)
-        if definition and not concrete_use_of_parameter(definition, argument.name):
-            summary = f"remove `{argument.name}` from the static arguments, so that it is traced."
-            fix = Remedy(summary, edits=no_longer_static(call, argument))
-        else:
-            fix = Remedy("pass a Python number or a tuple.", "tuple(array.tolist())")
-    else:
-        fix = Remedy("make it hashable: a frozen dataclass (`frozen=True`) or a tuple throughout.")
+    kind, site, path = named[1], argument.site, argument.name
+    if site and (found := unhashable_display(site)):
+        suffix, site, kind = found
+        path += suffix
+    if kind in ("ndarray", "ArrayImpl") or kind.endswith("Tracer"):
+        kind = "array"
     return Finding(
-        f"`{argument.name}` is static, so JAX has to hash it, and it cannot be hashed.",
-        [Culprit(argument.name, f"is {with_article(kind)}")],
-        [fix],
-        site,
+        f"`{argument.name}` is static, so JAX has to hash it, and {with_article(kind)} "
+        "cannot be hashed.",
+        [Culprit(path, f"is {with_article(kind)}")],
+        [make_source_hashable(evidence.call, argument, kind, site)],
+        argument.site,
         proof=Proof.PRESENT,
     )
+
+
+def _vanished_argument(evidence: Evidence) -> Argument | None:
+    call, site = evidence.call, evidence.site
+    if call:
+        unknown = [a for a in call.arguments if call.is_static(a) and a.value is UNKNOWN]
+        return unknown[0] if len(unknown) == 1 else None
+    owner = getattr(getattr(site and site.node, "func", None), "value", None)  # `Model().run(x)`
+    cls = origin(site.at(owner)).callee if site and owner else None
+    if site and owner and isinstance(cls, type) and f"{cls.__name__}'>" in evidence.message:
+        return Argument("self", UNKNOWN, site.at(owner), 0)
+    return None

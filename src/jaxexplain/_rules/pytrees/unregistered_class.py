@@ -12,11 +12,10 @@ from jaxexplain._edits.operations import Edit, insert_before, newline, quoted, r
 from jaxexplain._evidence.arrays import is_array
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind, describe
-from jaxexplain._evidence.opaque import is_method_self, opaque_leaves
+from jaxexplain._evidence.opaque import is_behind_error, is_method_self, opaque_leaves
 from jaxexplain._evidence.records import holds_array, is_frozen, is_users_class
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._objects import is_a, is_instance_of
-from jaxexplain._origins.trail import expressions, trail_of
 from jaxexplain._rules.blame import blame, static_advice_note
 from jaxexplain._rules.finding import Finding, Remedy, rule
 from jaxexplain._rules.pytrees._register import register_all, with_fields
@@ -48,6 +47,7 @@ def unregistered_class(evidence: Evidence) -> Finding | None:
 
     message = f"`{cls.__name__}` is not a pytree, so {first.user} cannot look inside it."
     static = _as_constant(alike, split, is_ours)
+    fixes: list[Remedy | None]
     if cls is SimpleNamespace:
         fixes = [_namedtuple(first, split)]
     elif not is_ours:
@@ -62,7 +62,7 @@ def unregistered_class(evidence: Evidence) -> Finding | None:
         split.reason if fixes[0] is not static else None,
         None if static and not first.place.parent else static_advice_note(evidence, first),
     ]
-    is_root = not any(first is suspect for suspect in evidence.suspects[:1]) and first.proven
+    is_root = is_behind_error(evidence, first)
     return blame(suspects, message, fixes, what=what, notes=notes, root_cause=is_root)
 
 
@@ -111,7 +111,6 @@ def _keep_outside(suspect: Suspect) -> Remedy:
 
 def _namedtuple(suspect: Suspect, split: Split) -> Remedy:
     """A namespace cannot be registered for one use, so give its fields a class of their own."""
-    made = expressions(trail_of(suspect))[-1:]
     name, fields = "Record", " ".join(split.values)
     if split.static or split.assigned:
         body = "".join(f"\n    {field}: ..." for field in split.values)
@@ -121,7 +120,7 @@ def _namedtuple(suspect: Suspect, split: Split) -> Remedy:
             f"data_fields={split.data}, meta_fields={split.static})\n"
             f"@{ref('dataclasses.dataclass')}\nclass {name}:{body}",
         )
-    site = made[0] if made and made[0].calls("types.SimpleNamespace") else None
+    site = suspect.call.site if suspect.call else None
     code = f"{name} = {ref('collections.namedtuple')}({quoted(name, site)}, {quoted(fields, site)})"
     edits = []
     if site and name not in site.namespace:

@@ -9,7 +9,7 @@ from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import insert_before, replace
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind, describe, pytree_base
-from jaxexplain._evidence.opaque import opaque_leaves
+from jaxexplain._evidence.opaque import is_behind_error, opaque_leaves
 from jaxexplain._evidence.records import declared_fields, is_users_class
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._guard import UNKNOWN
@@ -48,9 +48,10 @@ def unregistered_subclass(evidence: Evidence) -> Finding | None:
         f"so {first.user} takes it for one leaf."
     )
     if base in _CONTAINERS:
+        builtin = "dict" if issubclass(base, dict) else base.__name__
         plain = Remedy(
-            f"pass a plain {base.__name__}, if the code needs nothing that `{cls.__name__}` adds.",
-            f"{'dict' if issubclass(base, dict) else base.__name__}({first.path})",
+            f"pass a plain {builtin}, if the code needs nothing that `{cls.__name__}` adds.",
+            f"{builtin}({first.path})",
         )
         fixes = [as_container(first.value, base, split) if is_users_class(cls) else None, plain]
     else:
@@ -61,7 +62,7 @@ def unregistered_subclass(evidence: Evidence) -> Finding | None:
         return describe(suspect.value) + (with_fields(split) if is_record else "")
 
     notes = [split.reason, static_advice_note(evidence, first)]
-    is_root = not any(first is suspect for suspect in evidence.suspects[:1]) and first.proven
+    is_root = is_behind_error(evidence, first)
     return blame(suspects, message, fixes, what=what, notes=notes, root_cause=is_root)
 
 

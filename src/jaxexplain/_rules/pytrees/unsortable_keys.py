@@ -103,6 +103,6 @@ def _other_keys(suspect: Suspect) -> list[Remedy]:
     edits = (
         [wrap(made[0], ordered)] if is_display and (is_input or suspect.role is Role.RESULT) else []
     )
-    keep = Remedy(f"use an `{ordered}`, whose keys JAX keeps in their order.", None, edits)
+    keep = Remedy(f"use `{ordered}`, whose keys JAX keeps in their order.", None, edits)
     rename = Remedy("use keys of one sortable type, such as string keys throughout.")
     return [keep, rename] if edits else [rename, keep]
