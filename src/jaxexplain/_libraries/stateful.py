@@ -1,4 +1,4 @@
-"""Libraries that keep state beside the computation, and their own forms of JAX's transformations."""
+"""Libraries that keep state beside the computation, and their forms of JAX's transformations."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ def raw_uses(near: Site, transformation: str) -> list[Site]:
 
 
 def own_form(library: Stateful, use: Site) -> tuple[str, list[Edit]] | None:
-    """The library's counterpart of a transformation, and the edits if it takes the same arguments."""
+    """The library's counterpart of a transformation, and the edits if its arguments match."""
     name = raw_name(use)
     if name not in library.forms:
         return None

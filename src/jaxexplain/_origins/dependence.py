@@ -132,7 +132,7 @@ class Flow:
         if value is not UNKNOWN:
             held = [p.value for p in islice(leaves(value), MAX_LEAVES) if is_tracer(p.value)]
             if not held:
-                found.constants += [site] * is_jax_array(value)
+                found.constants += [site] * (is_jax_array(value) and not callable(value))
                 return []
             found.has_tracer = True
             if all(id(tracer) in self._inputs for tracer in held):
@@ -145,7 +145,7 @@ class Flow:
             definition = function_definition(site.callee, site)
             calls = [site, *(definition.walk(ast.Call) if definition else ())]
             found.operations += filter(_calls_jax, calls)
-            if definition and isinstance(node.func, ast.Attribute):
+            if isinstance(node.func, ast.Attribute):
                 parts.append(node.func.value)
         return [site.at(part) for part in parts]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from types import CodeType
 from typing import Any
@@ -20,14 +20,14 @@ MAX_OBJECTS = 20_000
 _ADDERS = ("append", "extend", "insert", "add", "update", "setdefault", "appendleft")
 
 
-def holder_of(roots: Iterable[tuple[str, Any]], wanted: Callable[[Any], bool]) -> Place | None:
+def holder_of(roots: Iterable[tuple[str, Any]], wanted: object) -> Place | None:
     """The shortest way from a name to a value, through containers and plain objects alike."""
     top = Place(None)
     pending = deque(Place(value, top, Key(name, True)) for name, value in roots)
     seen: set[int] = set()
     while pending and len(seen) < MAX_OBJECTS:
         place = pending.popleft()
-        if wanted(place.value):
+        if place.value is wanted:
             return place
         if id(place.value) not in seen and not is_array(place.value):
             seen.add(id(place.value))
@@ -56,10 +56,10 @@ def escaping_into(statement: Site) -> Site | None:
     match statement.node:
         case ast.Assign(targets=targets):
             targets = [part for target in targets for part in getattr(target, "elts", [target])]
-        case ast.AugAssign(target=target) | ast.AnnAssign(target=target):
-            targets = [target]
-        case ast.Expr(ast.Call(ast.Attribute(owner, method) as target)) if method in _ADDERS:
-            targets = [] if getattr(getattr(owner, "value", None), "attr", "") == "at" else [target]
+        case ast.AugAssign(target=only) | ast.AnnAssign(target=only):
+            targets = [only]
+        case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method in _ADDERS:
+            targets = [] if getattr(getattr(owner, "value", None), "attr", "") == "at" else [owner]
         case _:
             return None
     for target in targets:
@@ -67,9 +67,9 @@ def escaping_into(statement: Site) -> Site | None:
         while isinstance(root, ast.Attribute | ast.Subscript):
             root = root.value
         bound = local.get(getattr(root, "id", ""))
-        if bound is None or (root is not target and isinstance(bound[0], ast.arg)):
-            is_call = isinstance(statement.node, ast.Expr)
-            return statement.at(target.value if is_call else target)  # type: ignore[attr-defined]
+        changes_object = root is not target or isinstance(statement.node, ast.Expr)
+        if bound is None or (changes_object and isinstance(bound[0], ast.arg)):
+            return statement.at(target)
     return None
 
 

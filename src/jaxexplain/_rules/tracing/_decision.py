@@ -12,8 +12,8 @@ import numpy as np
 
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._evidence.arrays import is_tracer
-from jaxexplain._evidence.calls import DIFFERENTIATORS
-from jaxexplain._evidence.demand import BUILT_ON_JAX, Demand
+from jaxexplain._evidence.calls import DIFFERENTIATORS, Call
+from jaxexplain._evidence.demand import BUILT_ON_JAX, Demand, Need
 from jaxexplain._evidence.evaluate import evaluate
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import describe
@@ -24,6 +24,7 @@ from jaxexplain._objects import is_a
 from jaxexplain._origins.dependence import Flow, Input, bindings_of
 from jaxexplain._rules.finding import Finding, Proof, Remedy
 from jaxexplain._rules.tracing._hazards import nothing_else_breaks
+from jaxexplain._rules.tracing._predicates import is_logic
 from jaxexplain._rules.tracing._staying_static import is_setting, keep_static, on_the_host
 from jaxexplain._rules.wording import listing
 
@@ -73,7 +74,11 @@ class Decision:
         short = [
             p
             for part in self.parts
-            for p in ([part] if len(part.text) < 32 else _outermost_tracers(part))
+            for p in (
+                [part]
+                if len(part.text) < 32 and not is_logic(part.node)
+                else _outermost_tracers(part)
+            )
         ]
         names = [part.brief for part in short or self.parts] or [i.path for i in self._inputs]
         return f"`{names[0]}`" if names else "a value"
@@ -93,7 +98,7 @@ class Decision:
         calls = [entered.call for entered in self._inputs]
         calls += [call for call in self.evidence.enclosing if call.direct]
         function = self.evidence.frame.name if self.evidence.frame else ""
-        by = f" by `{calls[0].name}`" if calls and calls[0].package == "jax" else ""
+        by = f" by {_title(calls[0])}" if calls else ""
         return by + (f" in `{function}`" if function.isidentifier() else "")
 
     @property
@@ -137,7 +142,8 @@ class Decision:
     ) -> Finding:
         # ROOT where another rule would blame the tracer's type, and not its being traced.
         is_plain_error = type(self.evidence.error) in (TypeError, ValueError)
-        proof = Proof.ROOT if is_plain_error else Proof.FAILED
+        is_inside_jax = self.demand.need is Need.SHAPE and not self.demand.is_direct
+        proof = Proof.ROOT if is_plain_error or is_inside_jax else Proof.FAILED
         return Finding(message, self._culprits(), fixes, site, [*notes, self._note()], proof)
 
     def _note(self) -> str | None:
@@ -200,7 +206,6 @@ def _as_input(entered: Input) -> str:
     if argument.value is UNKNOWN:
         return f"is the index of the `{call.name}`"
     function = f"`{entered.function}`" if entered.function.isidentifier() else "the function"
-    by = f"`{call.name}`" if call.package == "jax" else call.package
     written = argument.site.path if argument.site else None
     alias = (
         f" {'in' if entered.keys else 'as'} `{written}`"
@@ -208,7 +213,14 @@ def _as_input(entered: Input) -> str:
         else ""
     )
     where = f" ({call.site.where})" if call.site else ""
-    return f"is {describe(entered.value)}, passed{alias} to {function}{where} and traced by {by}"
+    return (
+        f"is {describe(entered.value)}, passed{alias} to {function}{where} and traced by "
+        f"{_title(call)}"
+    )
+
+
+def _title(call: Call) -> str:
+    return f"`{call.name}`" if call.package == "jax" else call.package.capitalize()
 
 
 def _is_counter(entered: Input) -> bool:

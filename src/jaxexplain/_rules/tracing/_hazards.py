@@ -13,7 +13,7 @@ from jaxexplain._origins.dependence import Flow
 
 MAX_NODES = 600
 _HARMLESS = (
-    *("sum", "mean", "max", "min", "std", "var", "prod", "astype", "dot"),
+    *("sum", "mean", "max", "min", "std", "var", "prod", "dot"),
     *("set", "add", "ravel", "flatten", "squeeze", "len", "abs"),
 )
 _CONTROL = (ast.If, ast.IfExp, ast.While, ast.Assert, ast.BoolOp, ast.Global, ast.Nonlocal)
@@ -52,4 +52,4 @@ def _may_break(site: Site, flow: Flow) -> bool:
         if name.startswith("jax."):
             return name.rpartition(".")[2] in SIZE_OPTIONS and len(node.args) != 3
         return getattr(node.func, "attr", getattr(node.func, "id", None)) not in _HARMLESS
-    return isinstance(node, (*_CONTROL, ast.FormattedValue))
+    return isinstance(node, (*_CONTROL, ast.FormattedValue, ast.Invert))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 import numpy as np
 
@@ -61,8 +61,13 @@ def unselected(site: Site, index: ast.expr) -> str:
     return text
 
 
-def reduce_with_mask(selection: Site, mask: str, mask_rank: int) -> list[Edit]:
-    """`x[mask].sum()` becomes `x.sum(where=mask)`, if every selection ends in a reduction."""
+def reduce_with_mask(
+    selection: Site, mask: str, mask_rank: int, unfit: Container[str] = ()
+) -> list[Edit]:
+    """`x[mask].sum()` becomes `x.sum(where=mask)`, if every selection ends in a reduction.
+
+    The other items of the `unfit` arrays are replaced, so that no NaN of theirs reaches a gradient.
+    """
     edits: list[Edit] = []
     for site in selections_like(selection):
         owner = site.at(site.node.value)
@@ -74,6 +79,8 @@ def reduce_with_mask(selection: Site, mask: str, mask_rank: int) -> list[Edit]:
             return []
         is_numpy = is_a(owner.value, np.ndarray)
         kept = f"{ref('jax.numpy.asarray')}({owner.text})" if is_numpy else atom(owner)
+        if owner.text in unfit and _is_elementwise(site.parent, site):
+            kept = f"{ref('jax.numpy.where')}({aligned(mask, mask_rank, rank)}, {owner.text}, 1)"
         edits += [replace(site, kept), *ends]
     outer = [e for e in edits if e.start < e.end]
     return [e for e in edits if not any(o.start <= e.start < e.end < o.end for o in outer[:200])]
@@ -123,7 +130,7 @@ def _is_elementwise(parent: Site, child: Site) -> bool:
             return True
         case ast.Call(func=function) if function is not child.node:
             name = (imported_name(parent.at(function)) or "").removeprefix("jax.")
-            twin = loaded(name) if name else None
+            twin = loaded(name)
             return parent.calls("builtins.abs") or (is_a(twin, np.ufunc) and not twin.signature)
     return False
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from pathlib import Path
 
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
@@ -11,10 +12,12 @@ from jaxexplain._evidence.calls import Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import describe
 from jaxexplain._evidence.site import Site
+from jaxexplain._guard import UNKNOWN
+from jaxexplain._internals.tracers import Tracing, creation_stack
 from jaxexplain._objects import package_of
 from jaxexplain._origins.applications import application_of
 from jaxexplain._origins.definitions import function_definition, returns
-from jaxexplain._rules.finding import Finding, Remedy
+from jaxexplain._rules.finding import Finding, Proof, Remedy
 from jaxexplain._rules.tracing._selection import fresh_name
 
 _FORMS = (
@@ -41,35 +44,52 @@ def nnx_state_changed(evidence: Evidence) -> Finding | None:
     names = [name for name in running.statement.walk(ast.Name) if _is_nnx(name.value)]
     outer = [name for name in names if name.node.id not in body.source.bindings(body.node)]
     held = next(iter(outer or names), None)
-    name, function = held.text if held else "a module", getattr(body.node, "name", "the function")
-    is_raw = call.package == "jax"
-    by = f"JAX's own `{call.name}`" if is_raw else "a transformation"
-    how = "closes over it" if outer else "gets it"
-    own = ref(f"flax.nnx.{call.name}") if is_raw and call.name in _FORMS else None
-    summary = "pass it as an argument, so that NNX can carry its changes out."
-    if is_raw:
-        where = "in the carry of" if call.name.endswith(("scan", "loop")) else "as an argument of"
-        summary = (
-            f"pass it {where} {f'`{own}`' if own else 'a transformation from `nnx`'}, which "
-            "carries its changes out."
-        )
     edits: list[Edit] = []
+    is_raw = call.package == "jax"
     if held and call.name == "scan" and is_raw:
-        edits = _carry(call, body, name) if outer else []
+        edits = _carry(call, body, held.text) if outer else []
     elif held and (not is_raw or call.name == "jit"):
-        edits = _as_argument(call, body, name if outer else None)
+        edits = _as_argument(call, body, held.text if outer else None)
+    return _finding(body, held, call.name if is_raw else None, edits)
+
+
+def nnx_state_escaped(tracer: object, tracing: Tracing, makers: list[Site]) -> Finding | None:
+    """Older NNX does not notice the change. The tracer that it stored fails later."""
+    body = next((m for m in makers if getattr(m.node, "name", None) == tracing.function), None)
+    if body is None or not any(
+        "nnx" in Path(code.co_filename).parts for code in creation_stack(tracer)
+    ):
+        return None
+    called = [call.at(call.node.func) for call in body.walk(ast.Call)]
+    names = [name for name in called if isinstance(name.node, ast.Name)]
+    held = next((name for name in names if _is_nnx(name.value) or name.value is UNKNOWN), None)
+    return _finding(body, held, tracing.transformation, [])
+
+
+def _finding(body: Site, held: Site | None, raw: str | None, edits: list[Edit]) -> Finding:
+    """`raw` is the transformation, if it is JAX's own."""
+    name = f"`{held.text}`" if held else "A module"
+    function = f"`{body.node.name}`" if hasattr(body.node, "name") else "the function"
+    summary = "pass it as an argument, so that NNX can carry its changes out."
+    if raw:
+        where = "in the carry of" if raw.endswith(("scan", "loop")) else "as an argument of"
+        own = f"`{ref(f'flax.nnx.{raw}')}`" if raw in _FORMS else "a transformation from `nnx`"
+        summary = f"pass it {where} {own}, which carries its changes out."
     split = Remedy(
         f"take it apart with `{ref('flax.nnx.split')}`, pass the state in and out, and rebuild it "
         f"inside with `{ref('flax.nnx.merge')}`."
     )
+    why = f"JAX's own `{raw}` traces" if raw else "only closes over it"
+    what = describe(held.value) if held and held.value is not UNKNOWN else "a module"
     return Finding(
-        f"`{name}` changes its state inside `{function}`, which {how} under {by}. The change "
-        "cannot leave the trace.",
-        [Culprit(name, f"is {describe(held.value)}, whose variables belong outside the trace")]
+        f"{name} changes its state inside {function}, which {why}. The change cannot "
+        "leave the trace.",
+        [Culprit(held.text, f"is {what}, whose variables belong outside the trace")]
         if held
         else [],
         [Remedy(summary, edits=edits), split],
         held,
+        proof=Proof.ROOT,
     )
 
 

@@ -98,8 +98,8 @@ class Selection:
     def _returned(self, statements: Sequence[ast.stmt]) -> tuple[list[str], _Value]:
         """The lines to run first, and then what these statements return."""
         match statements:
-            case [ast.Return(value=value), *_]:
-                return [], self._value(value)
+            case [ast.Return(value=returned), *_]:
+                return [], self._value(returned)
             case [ast.If() as first, *rest]:
                 before, yes = self._returned(first.body)
                 after, no = self._returned([*first.orelse, *rest])
@@ -120,7 +120,11 @@ class Selection:
         node, test = self.site.node, self._test(self.site.node)
         assigned = self._assigned([node], test)
         tests = [branch.at(branch.node.test) for branch in self.site.walk(ast.If)]
-        changed = {name.strip() for target in [*assigned][:-1] for name in target.split(",")}
+        changed = {
+            name.partition("[")[0].strip()
+            for target in [*assigned][:-1]
+            for name in target.split(",")
+        }
         stale = [t for t in tests if changed & {name.node.id for name in t.walk(ast.Name)}]
         lines = []
         if stale:  # an assignment would change the test under those that follow it
@@ -136,8 +140,12 @@ class Selection:
             match node:
                 case ast.Assign(targets=[ast.Name() | ast.Tuple() as target], value=value):
                     new = {ast.unparse(target).strip("()"): self._value(value)}
-                case ast.AugAssign(target=ast.Name(id=name), op=op) if type(op) in OPERATORS:
-                    right = operand(self.site.at(node.value))
+                case ast.Assign(targets=[entry], value=value) if _is_entry(entry):
+                    new = {self.site.at(entry).text: self._value(value)}
+                case ast.AugAssign(old, op) if type(op) in OPERATORS and (
+                    _is_entry(old) or isinstance(old, ast.Name)
+                ):
+                    name, right = self.site.at(old).text, operand(self.site.at(node.value))
                     new = {name: _Value((f"{name} {OPERATORS[type(op)]} {right}",))}
                 case ast.If():
                     new = self._merged(node, test or self._test(node))
@@ -158,7 +166,9 @@ class Selection:
         merged = {}
         for name in order:
             old = _Value(tuple(name.split(", ")))
-            if (name in yes and name in no) or is_bound_before(self.site, old.parts[0]):
+            if (name in yes and name in no) or is_bound_before(
+                self.site, old.parts[0].partition("[")[0]
+            ):
                 merged[name] = self._choose(test, yes.get(name, old), no.get(name, old))
             else:  # a temporary of one branch
                 merged[name] = (yes | no)[name]
@@ -205,6 +215,13 @@ def comments(site: Site, start: int, end: int) -> list[str]:
     reader = io.StringIO(f"({site.source.text[start:end]}\n)", newline=None).readline
     tokens = attempt(lambda: list(tokenize.generate_tokens(reader)))
     return [] if tokens is UNKNOWN else [t.string for t in tokens if t.type == tokenize.COMMENT]
+
+
+def _is_entry(target: ast.expr) -> bool:
+    match target:
+        case ast.Subscript(ast.Name(), ast.Constant(str(key))):
+            return key.isidentifier()
+    return False
 
 
 def _is_tree(site: Site) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from jaxexplain._edits.names import ref
-from jaxexplain._edits.operations import quoted, replace, set_option, wrap
+from jaxexplain._edits.operations import add_argument, quoted, replace, set_option, wrap
 from jaxexplain._evidence.arrays import array_type, is_number, is_tracer
 from jaxexplain._evidence.calls import Argument, Call
 from jaxexplain._evidence.suspects import Role, Suspect
@@ -29,6 +29,7 @@ from jaxexplain._rules.static import (
 from jaxexplain._rules.wording import listing
 
 _HAVE_STATIC_ARGUMENTS = ("jit", "checkpoint", "pmap")
+_BUILTINS = {"numpy.minimum": "min", "numpy.maximum": "max"}
 
 
 def is_setting(entered: Input) -> bool:
@@ -60,7 +61,7 @@ def _in_one_call(call: Call, inputs: list[Input]) -> Remedy | None:
         return Remedy(f"close over {names}: `{call.name}` traces all that is passed through it.")
     if all(is_tracer(a.value) or _is_whole_setting(a.value) for a in arguments):
         if call.package != "jax":
-            return _in_library(call, [argument.name for argument in arguments])
+            return _in_linen(call, arguments) or _in_library(call, [a.name for a in arguments])
         # A tracer stands for a Python number further out, which can be hashed.
         plain = [_as_hashable(a) for a in arguments]
         return static_arguments(call, plain, safe=_is_always_literal(call, inputs))
@@ -80,6 +81,24 @@ def _in_one_call(call: Call, inputs: list[Input]) -> Remedy | None:
     return Remedy(
         f"pass {names} as an argument of its own, listed in `static_argnames`, or close over it "
         f"with `{ref('functools.partial')}`. `{arguments[0].name}` cannot be static as a whole."
+    )
+
+
+def _in_linen(call: Call, arguments: list[Argument]) -> Remedy | None:
+    """Linen's `remat` and `jit` count the module as argument 0."""
+    lifted = ("flax.linen.remat", "flax.linen.checkpoint", "flax.linen.jit")
+    calls = call.site.at(call.site.source.tree).walk(ast.Call) if call.site else ()
+    found = [site for site in calls if site.calls(*lifted)]
+    names = call.callee.function.__code__.co_varnames if call.callee else ()
+    if len(found) != 1 or not all(a.position is not None and a.name in names for a in arguments):
+        return None
+    numbers = f"static_argnums={tuple(names.index(argument.name) for argument in arguments)}"
+    is_free = found[0].argument(None, "static_argnums") is None
+    return Remedy(
+        f"make {listing([f'`{a.name}`' for a in arguments])} static with `static_argnums`, which "
+        "counts `self` as 0.",
+        numbers,
+        [add_argument(found[0], numbers)] if is_free else [],
     )
 
 
@@ -109,9 +128,11 @@ def on_the_host(sources: Sources) -> Remedy | None:
         twin = (imported_name(function) or "").removeprefix("jax.")
         if not (twin.startswith("numpy.") and callable(loaded(twin))):
             return Remedy(f"compute it under `with {ref('jax.ensure_compile_time_eval')}():`.")
-        edits.append(replace(function, ref(twin)))
+        is_of_numbers = all(is_number(call.at(given).value) for given in call.node.args)
+        edits.append(replace(function, (is_of_numbers and _BUILTINS.get(twin)) or ref(twin)))
     return Remedy(
-        "compute it with NumPy. While a function is traced, JAX's operations give tracers even "
+        "compute it with Python or NumPy. While a function is traced, JAX's operations "
+        "give tracers even "
         "for constants.",
         edits=edits,
     )

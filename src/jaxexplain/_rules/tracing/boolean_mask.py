@@ -10,6 +10,7 @@ from jaxexplain._evidence.arrays import array_type
 from jaxexplain._evidence.demand import SIZE_OPTIONS, Demand, Need, demand_for
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.site import Site
+from jaxexplain._origins.trail import origin
 from jaxexplain._rules.finding import Finding, Remedy, rule
 from jaxexplain._rules.tracing._decision import Decision, arguments_of
 from jaxexplain._rules.tracing._masking import (
@@ -20,6 +21,7 @@ from jaxexplain._rules.tracing._masking import (
     update_with_mask,
     uses_of,
 )
+from jaxexplain._rules.tracing._updates import updates
 
 _WHERE = ref("jax.numpy.where")
 
@@ -31,7 +33,7 @@ def boolean_mask(evidence: Evidence) -> Finding | None:
         return None
     site = evidence.site
     update = at_update(site) if site else None
-    selection = update[0] if update else site
+    selection = update[0] if update else site and site.at(getattr(site.node, "target", site.node))
     if site is None or selection is None or not isinstance(selection.node, ast.Subscript):
         return _sized_by_values(evidence, demand)
     mask = selection.at(selection.node.slice)
@@ -46,29 +48,32 @@ def boolean_mask(evidence: Evidence) -> Finding | None:
     rank = len(demand.tracer.shape) if demand.tracer is not None else 1
     rank = len(found.shape) if (found := array_type(mask.value)) else rank
     static = None if decision.sources.inputs else decision.static
-    fixes = [static, _keep_shape(site, owner, mask, rank)]
+    fixes = [static, _keep_shape(site, owner, mask, rank, decision.is_differentiated)]
     return decision.finding(message, fixes, selection)
 
 
-def _keep_shape(site: Site, owner: Site, mask: Site, rank: int) -> Remedy:
+def _keep_shape(site: Site, owner: Site, mask: Site, rank: int, has_gradient: bool) -> Remedy:
     def mask_for(array: Site) -> str:
         found = array_type(array.value)
         return aligned(mask.text, rank, len(found.shape) if found else rank)
 
     is_simple = not isinstance(mask.node, ast.Tuple)
     selection = mask.parent
-    updates = (
+    if isinstance(selection.node.ctx, ast.Store) and (edits := updates([selection])):
+        return Remedy(f"update every item, and choose with `{_WHERE}`.", edits=edits)
+    calls = (
         call
         for call in site.statement.walk(ast.Call)
         if (found := at_update(call)) and ast.dump(found[0].node.slice) == ast.dump(mask.node)
     )
-    if (call := next(updates, None)) and is_simple and (code := update_with_mask(call, mask_for)):
+    if (call := next(calls, None)) and is_simple and (code := update_with_mask(call, mask_for)):
         return Remedy(
             f"update every item, and choose with `{_WHERE}`.", edits=[replace(call, code)]
         )
     if is_simple and (observed := _mask_observations(selection, mask)):
         return observed
-    if is_simple and (edits := reduce_with_mask(selection, mask.text, rank)):
+    tested = {part.text for part in origin(mask).walk(ast.expr)} if has_gradient else set()
+    if is_simple and (edits := reduce_with_mask(selection, mask.text, rank, tested)):
         return Remedy(
             "keep the whole array, and give the mask to the reduction as `where=`.", edits=edits
         )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import dataclasses
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._internals.tracers import refused_assignment
 from jaxexplain._libraries import equinox
 from jaxexplain._objects import attribute, is_a
+from jaxexplain._origins.definitions import returns
 from jaxexplain._origins.dependence import Flow, bindings_of
 from jaxexplain._origins.trail import origin
 from jaxexplain._rules.finding import Finding, Remedy, rule
@@ -89,13 +89,23 @@ def _read_only_view(array: Site) -> Finding | None:
 
 
 def _is_view_of_jax(array: np.ndarray) -> bool:
-    base = array.base
+    base: object = array.base
     return is_jax_array(base.obj if type(base) is memoryview else base)
 
 
 def _make_a_new_array(evidence: Evidence, target: Site, array: Site, index: str) -> Remedy:
     code = rewritten(target.statement) or f"{array.text} = {array.text}.at[{index}].set(...)"
     summary = "build a changed copy, and bind it to the same name. Under `jit` nothing is copied."
+    if rebuilt := _with_new_field(array, code.partition(" = ")[2]):
+        is_seen = not _obstacle(array.at(array.node.value)) and len(stores_like(target)) == 1
+        edits = (
+            [replace(target.statement, rebuilt)] if is_seen and rewritten(target.statement) else []
+        )
+        return Remedy(
+            "build a changed copy. What holds it is immutable too, so make a new one.",
+            rebuilt,
+            edits,
+        )
     if obstacle := _obstacle(array):
         return Remedy(f"build a changed copy with `.at[...]`. {obstacle}", code)
     stores = [store for store in stores_like(target) if not _obstacle(array_and_index(store)[0])]
@@ -110,43 +120,52 @@ def _make_a_new_array(evidence: Evidence, target: Site, array: Site, index: str)
 def _obstacle(array: Site) -> str | None:
     """Why assigning the copy to the same expression would not do."""
     function = array.function
-    if isinstance(array.node, ast.Name):
-        if function is None:
-            return None
-        name = array.node.id
-        bound = array.source.bindings(function.node).get(name)
-        if bound is None:
-            shared = any(name in s.node.names for s in function.walk(ast.Global, ast.Nonlocal))
-            return (
-                None
-                if shared
-                else f"`{name}` belongs to an outer scope: pass it in and return the copy."
-            )
-        returns = any(r.node.value for r in function.walk(ast.Return))
-        if isinstance(bound[0], ast.arg) and not returns:
-            return "The caller will not see it, so return it and assign it there."
-        loop = array.source.parents[bound[0]]
-        return (
-            "Collect the copies: the loop's list keeps the old arrays."
-            if isinstance(loop, ast.For)
-            else None
-        )
-    if not isinstance(array.node, ast.Attribute | ast.Subscript):
+    if isinstance(array.node, ast.Attribute | ast.Subscript):
+        is_frozen = _is_frozen(array.at(array.node.value).value)
+        return "What holds it is immutable too, so make a new one." if is_frozen else None
+    if not isinstance(array.node, ast.Name):
         return "Keep the result: the old array stays as it is."
-    holder = array.at(array.node.value).value
-    if equinox.is_module(holder):
-        return f"A module is frozen: put the copy in with `{ref('equinox.tree_at')}`."
-    is_frozen = (
-        dataclasses.is_dataclass(type(holder)) and attribute(holder, "__dataclass_params__").frozen
-    )
-    if is_frozen or is_a(holder, tuple):
-        method = "_replace" if is_a(holder, tuple) else "replace"
-        return f"Its {type(holder).__name__} is immutable too: make a new one, with `{method}`."
+    if function is None:
+        return None
+    name = array.node.id
+    bound = array.source.bindings(function.node).get(name)
+    if bound is None:
+        if any(name in shared.node.names for shared in function.walk(ast.Global, ast.Nonlocal)):
+            return None
+        return f"`{name}` belongs to an outer scope: pass it in and return the copy."
+    if isinstance(bound[0], ast.arg) and not returns(function):
+        return "The caller will not see it, so return it and assign it there."
+    if isinstance(array.source.parents[bound[0]], ast.For):
+        return "Collect the copies: the loop's list keeps the old arrays."
     return None
 
 
+def _is_frozen(holder: object) -> bool:
+    options = attribute(holder, "__dataclass_params__")
+    is_frozen = options is not UNKNOWN and options.frozen
+    return is_frozen or is_a(holder, tuple) or equinox.is_module(holder)
+
+
+def _with_new_field(array: Site, new: str) -> str | None:
+    """The statement that rebuilds an immutable record with another array in this field."""
+    match array.node:
+        case ast.Attribute(ast.Name(name) as owner, field) if name != "self":
+            holder = array.at(owner).value
+        case _:
+            return None
+    if not _is_frozen(holder):
+        return None
+    if equinox.is_module(holder):
+        return f"{name} = {ref('equinox.tree_at')}(lambda m: m.{field}, {name}, {new})"
+    if is_a(holder, tuple):
+        return f"{name} = {name}._replace({field}={new})"
+    if attribute(holder, "replace") is not UNKNOWN:
+        return f"{name} = {name}.replace({field}={new})"
+    return f"{name} = {ref('dataclasses.replace')}({name}, {field}={new})"
+
+
 def _is_own_array(array: Site) -> bool:
-    """Whether the function made the array itself, so that no other name is meant to see it change."""
+    """Whether the function made the array itself, so that no other name should see it change."""
     if not isinstance(array.node, ast.Name) or array.function is None:
         return False
     made = [bound.parent.node for bound in bindings_of(array)]
@@ -159,7 +178,7 @@ def _is_own_array(array: Site) -> bool:
 
 
 def _is_plain(store: Site) -> bool:
-    """`.add` counts a repeated index twice where NumPy counts it once, and a bound may be traced."""
+    """`.add` counts a repeated index twice where NumPy counts it once, and a slice may fail."""
     index = store.at(store.node.slice)
     return all(is_number(index.at(n).value) for n in getattr(index.node, "elts", [index.node]))
 

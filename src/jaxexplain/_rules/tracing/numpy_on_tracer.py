@@ -37,9 +37,11 @@ def numpy_on_tracer(evidence: Evidence) -> Finding | None:
     if site is None:
         return decision.finding(message, [Remedy("use `jax.numpy` or `jax.scipy` in its place.")])
     twins = _use_twins(site, decision) or _transform_twin(evidence, site)
+    # `np.prod(sizes)` or `math.ceil(n / 2)` of a setting is most likely meant to stay in Python.
     is_count = all(type(entered.value) in (int, bool) for entered in decision.sources.inputs)
+    is_array_code = twins and _is_elementwise(site) and not site.parent.calls("builtins.int")
     static = decision.static if is_count and decision.sources.inputs else None
-    if static and static.edits and not decision.varies:
+    if static and static.edits and not is_array_code and not decision.varies:
         return decision.finding(message, [static, twins])
     return decision.finding(message, [twins or _without_twin(site, decision)])
 
@@ -58,8 +60,10 @@ def _use_twins(call: Site, decision: Decision) -> Remedy | None:
         if other.node is call.node or (host_name(other) and decision.flow.is_traced(other))
     ]
     twins = {other: twin_for(other) for other in calls}
+    if stuck := next((other for other, found in twins.items() if found is None), None):
+        return _without_twin(stuck, decision)
     edits = [replace(c.at(c.node.func), ref(twin)) for c, twin in twins.items() if twin]
-    is_sure = all(twins.values()) and all(map(_is_elementwise, calls))
+    is_sure = all(map(_is_elementwise, calls))
     others = " The same goes for the other calls here that get a traced value." * (len(edits) > 1)
     return Remedy(
         f"use `{ref(twin)}`, which JAX can trace.{others}",
@@ -106,7 +110,8 @@ def _without_twin(call: Site, decision: Decision) -> Remedy:
     given = ", ".join(part.brief for part in decision.parts)
     gradient = " A callback has no derivative until `jax.custom_jvp` gives it one."
     return Remedy(
-        "write it with `jax.numpy` or `jax.scipy`, move it out of the traced function, or run it "
+        f"write `{function}` with `jax.numpy` or `jax.scipy`, move it out of the traced "
+        "function, or run it "
         f"on the host with `{ref('jax.pure_callback')}`." + gradient * decision.is_differentiated,
         f"{ref('jax.pure_callback')}({function}, {ref('jax.ShapeDtypeStruct')}(shape, "
         f"dtype), {given})",

@@ -79,6 +79,8 @@ def _name(asker: Site) -> str:
             return f"`{type(op).__name__.lower()}`"
         case ast.Compare(ops=[_, _, *_]):
             return "A chained comparison"
+        case ast.IfExp() if isinstance(asker.parent.node, ast.Assign):
+            return f"The `if` that chooses `{asker.at(asker.parent.node.targets[0]).brief}`"
     return f"`{_KEYWORDS.get(type(asker.node), 'if')}`"
 
 
