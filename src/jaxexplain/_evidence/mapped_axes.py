@@ -137,9 +137,9 @@ def _lifted(evidence: Evidence, own: Call) -> Mapping | None:
     found = lifted.mapping_frame(evidence.below)
     if found is None:
         return None
-    frame, axes = found
+    frame, axes, values = found
     function = lifted.wrapped_function(evidence.below)
-    callee, values = callee_of(function), frame.locals["args"]
+    callee = callee_of(function)
     names = [name for name in callee.positional if name != "self"] if callee else []
     is_scan = "scan" in frame.code.co_qualname.lower()
     has_carry = int(is_scan and frame.module.endswith("lift"))  # linen keeps it out of `args`

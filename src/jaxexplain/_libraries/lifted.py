@@ -51,15 +51,22 @@ def result_in(frame: Frame) -> Any:
     return frame.locals.get("out", frame.locals.get("_out", UNKNOWN))
 
 
-def mapping_frame(frames: Sequence[Frame]) -> tuple[Frame, Any] | None:
-    """The frame of a library's `vmap` or `scan` that has the user's `args`, and its `in_axes`."""
+def mapping_frame(frames: Sequence[Frame]) -> tuple[Frame, Any, Any] | None:
+    """The frame of a library's `vmap` or `scan` that has the user's call, its axes and its args."""
     for frame in _innermost_first(frames):
         own = frame.locals.get("self")
         is_filtered = package_of(type(own)) == "equinox" and frame.name == "__call__"
         axes = attribute(own, "_in_axes") if is_filtered else frame.locals.get("in_axes", UNKNOWN)
         is_inner = frame.module.endswith("axes_scan")
-        if axes is not UNKNOWN and is_a(frame.locals.get("args"), tuple) and not is_inner:
-            return frame, axes
+        args = frame.locals.get("args", UNKNOWN)
+        if frame.package == "haiku" and frame.name != "mapped_fun":
+            continue
+        if axes is not UNKNOWN and is_a(args, tuple) and not is_inner:
+            if frame.package != "haiku":
+                return frame, axes, args
+            # Haiku pairs each with its own state, the arguments only after it has sized them.
+            is_paired = bool(args) and package_of(type(args[-1])) == "haiku"
+            return (frame, axes[0], args[0] if is_paired else args) if type(axes) is tuple else None
     return None
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
-from jaxexplain._edits.operations import append, wrap
+from jaxexplain._edits.operations import Edit, append, wrap
 from jaxexplain._evidence.array_trees import sketch
 from jaxexplain._evidence.arrays import ArrayType, array_type
 from jaxexplain._evidence.calls import DIFFERENTIATORS
@@ -93,16 +93,11 @@ def _fixes(failed: Differentiation, output: Any, made: list[Site]) -> list[Remed
             Remedy(f"for the derivative of each part, use `{ref('jax.jacrev')}`."),
         ]
     if found.has(np.complexfloating):
-        is_real = made and any(
-            a.node.attr in ("conj", "conjugate", "vdot") for a in made[-1].walk(ast.Attribute)
-        )
         summary = (
             "return a real number: `.real` if the imaginary part is zero, or "
             f"`{ref('jax.numpy.abs')}(z) ** 2`."
         )
-        return [
-            Remedy(summary, edits=[append(made[0], ".real")] if is_real and not found.shape else [])
-        ]
+        return [Remedy(summary, edits=_made_real(made) if made and not found.shape else [])]
     if not found.has(np.floating):
         return [
             Remedy(
@@ -116,6 +111,19 @@ def _fixes(failed: Differentiation, output: Any, made: list[Site]) -> list[Remed
             Remedy("it is one number already: drop its axes of size 1.", "(...).squeeze()", edits)
         ]
     return _for_many_values(failed, found, made)
+
+
+def _made_real(made: list[Site]) -> list[Edit]:
+    """For `z * conj(z)`, which is real already, and for a sum of squares."""
+    if any(
+        name.node.attr in ("conj", "conjugate", "vdot") for name in made[-1].walk(ast.Attribute)
+    ):
+        return [append(made[0], ".real")]
+    terms = made[-1].argument(0) if made[-1].calls("jax.numpy.sum", "jax.numpy.mean") else None
+    match terms and terms.node:
+        case ast.BinOp(left=base, op=ast.Pow(), right=ast.Constant(value=2)):
+            return [wrap(made[-1].at(base), ref("jax.numpy.abs"))]
+    return []
 
 
 def _for_many_values(failed: Differentiation, found: ArrayType, made: list[Site]) -> list[Remedy]:

@@ -15,17 +15,24 @@ from jaxexplain._edits.operations import append, insert_before, replace, wrap
 from jaxexplain._evidence.arrays import array_type
 from jaxexplain._evidence.calls import Argument
 from jaxexplain._evidence.mapped_axes import MappedLeaf, Mapping
-from jaxexplain._evidence.trees import Key, children, is_node
+from jaxexplain._evidence.trees import Key
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries import lifted
 from jaxexplain._objects import is_instance_of
 from jaxexplain._origins.parts import written_at
-from jaxexplain._rules.control._axis_specs import application, axes_text, set_axes, written_axes
+from jaxexplain._rules.control._axis_specs import (
+    application,
+    as_positional,
+    axes_text,
+    set_axes,
+    spelt_out,
+    written_axes,
+)
 from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.wording import listing
 
 _SHARED_NAME = re.compile(
-    r"param|weight|model|theta|kernel|config|cfg|coef|^(w|b|bias|self)\d?$", re.I
+    r"param|weight|model|theta|kernel|config|cfg|coef|^(p|w|b|bias|net|self)\d?$", re.I
 )
 
 
@@ -44,10 +51,18 @@ def usual_size(mapping: Mapping, mapped: Sequence[MappedLeaf]) -> int | None:
     inner = {size for leaf in mapped if len(leaf.shape) > 1 for size in leaf.shape[1:]}
     # In a tie, a size that is also some array's inner axis is a feature size, unless each
     # argument was given its axis: then that array has its batch on another axis.
+    common = set.intersection(*({*leaf.shape} for leaf in mapped))
     is_spelt_out = mapping.is_per_argument or not mapping.has_axes
     return max(
         counts,
-        key=lambda size: (votes[size], counts[size], (size in inner) == is_spelt_out, size),
+        key=lambda size: (
+            votes[size] // 3,
+            is_spelt_out and size in common,
+            votes[size],
+            counts[size],
+            (size in inner) == is_spelt_out,
+            size,
+        ),
         default=None,
     )
 
@@ -107,7 +122,7 @@ def size_fixes(
     is_feature = any(first.size in leaf.shape[1:] for leaf in usual)
     keeps_name = first.argument.site and first.argument.site.path == first.argument.name
     if is_evident or (not is_chosen and (is_feature or (keeps_name and not is_near))):
-        return [shared, data if first.size is not None else None]
+        return [shared, None if is_evident else data]
     advice = shared and Remedy(shared.summary, shared.code)
     return [data, advice] if is_chosen or is_near else [advice, data]
 
@@ -125,13 +140,16 @@ def _with_axes(
     changed: dict[Argument, dict[tuple[Key, ...], Any]] = {}
     for leaf, axis in zip(odd[:1000], axes, strict=False):
         changed.setdefault(leaf.argument, {})[leaf.place.keys] = axis
-    if named := [argument.name for argument in changed if argument.position is None]:
+    named = [argument for argument in mapping.arguments if argument.position is None]
+    by_position = as_positional(mapping) if any(a in changed for a in named) else None
+    if by_position == []:
         return Remedy(
-            f"pass `{named[0]}` by position, with its own entry in `in_axes`, or bind it with "
+            f"pass `{odd[0].argument.name}` by position, with its own entry in `in_axes`, "
+            "or bind it with "
             "`functools.partial`. A keyword argument is always mapped along axis 0."
         )
     entries, paths = [], []
-    for argument in mapping.positional:
+    for argument in mapping.arguments if by_position else mapping.positional:
         spec, new = mapping.axes_of(argument), changed.get(argument, {})
         spec = spec if lifted.array_axis(spec) is UNKNOWN else lifted.array_axis(spec)
         fits_in_part = any(leaf.argument is argument for leaf in usual)
@@ -141,12 +159,12 @@ def _with_axes(
             spec = next(iter(new.values()))
             paths.append(f"`{argument.name}`")
         elif new:
-            spec = _spelt_out(argument.value, spec, new, ())
+            spec = spelt_out(argument.value, spec, new, ())
             paths += [f"`{argument.name}{''.join(map(str, keys))}`" for keys in new]
         entries.append(spec)
     site = written_axes(mapping, "in_axes")
     text = axes_text(tuple(entries), mapping.call.site)
-    literals = [_literal(mapping, leaf) for leaf in odd[:9]] if site else [None]
+    literals = [_literal(mapping, leaf) for leaf in odd[:9]] if site and not by_position else [None]
     edits = [replace(each, str(axis)) for each, axis in zip(literals, axes, strict=False) if each]
     summary = (
         f"share {listing(paths)} among all items, with None in `in_axes`."
@@ -154,6 +172,9 @@ def _with_axes(
         else f"map {listing(paths)} along axis {axes[0]}, which has the right size."
     )
     edits = edits if len(edits) == len(odd) else set_axes(mapping, "in_axes", text)
+    if by_position:
+        summary += " That takes a positional argument: one given by keyword is always mapped."
+        edits = edits and [*edits, *by_position]
     return Remedy(summary, text and f"in_axes={text}", edits)
 
 
@@ -162,16 +183,6 @@ def _literal(mapping: Mapping, leaf: MappedLeaf) -> Any:
     keys = (Key(leaf.argument.position), *leaf.place.keys)
     made = written_at(written_axes(mapping, "in_axes"), keys)
     return made[-1] if made and isinstance(made[-1].node, ast.Constant | ast.UnaryOp) else None
-
-
-def _spelt_out(value: Any, spec: Any, new: dict[tuple[Key, ...], Any], at: tuple[Key, ...]) -> Any:
-    if at in new or not any(keys[: len(at)] == at for keys in new):
-        return new.get(at, spec)
-    if type(value) not in (dict, tuple, list) or len(value) > 12:
-        return UNKNOWN
-    specs = dict(children(spec)) if spec is not None and is_node(spec) else {}
-    parts = {k.name: _spelt_out(v, specs.get(k, spec), new, (*at, k)) for k, v in children(value)}
-    return parts if type(value) is dict else type(value)(parts.values())
 
 
 def _split_key(mapping: Mapping, leaf: MappedLeaf, usual: list[MappedLeaf], size: Any) -> Remedy:
@@ -227,7 +238,14 @@ def _scanned(mapping: Mapping, odd: list[MappedLeaf], usual: list[MappedLeaf], s
         )
     if not usual:
         return Remedy(f"leave out `length`, or slice `{first.path}` to {size} steps.")
+    if abs(first.size - size) == 1:
+        longer = first if first.size > size else usual[0]
+        return Remedy(
+            f"`{longer.path}` has one entry more than there are steps. Drop its last with `[:-1]`, "
+            "or its first with `[1:]`."
+        )
     return Remedy(
-        f"give all of `xs` the same number of steps: slice the longer, or pad the shorter. If "
+        "give all of `xs` leading axes of the same length: slice the longer, or pad the "
+        "shorter. If "
         f"`{first.path}` is the same in every step, take it out and let the body use it directly."
     )

@@ -16,10 +16,9 @@ from jaxexplain._evidence.mapped_axes import Mapping, misfits, with_axes
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.trees import Key, Place, children, is_node, leaves, type_of
 from jaxexplain._guard import UNKNOWN
-from jaxexplain._internals.batching import mapped_result
 from jaxexplain._libraries import lifted
 from jaxexplain._origins.applications import Application, application_of
-from jaxexplain._origins.parts import elements, sole_return, written_at
+from jaxexplain._origins.parts import elements, written_at
 from jaxexplain._rules import tree_edits
 from jaxexplain._rules.control._contrast import sides
 from jaxexplain._rules.finding import Finding, Proof, Remedy
@@ -56,13 +55,32 @@ def axes_text(axes: Any, near: Site | None) -> str | None:
     return tree_edits.display(axes, [axes_text(part, near) for _, part in children(axes)], near)
 
 
+def spelt_out(value: Any, spec: Any, new: dict[tuple[Key, ...], Any], at: tuple[Key, ...]) -> Any:
+    """`spec`, with the axes in `new` at those paths of `value`. UNKNOWN where that is too long."""
+    if at in new or not any(keys[: len(at)] == at for keys in new):
+        return new.get(at, spec)
+    if type(value) not in (dict, tuple, list) or len(value) > 12:
+        return UNKNOWN
+    specs = dict(children(spec)) if spec is not None and is_node(spec) else {}
+    parts = {k.name: spelt_out(v, specs.get(k, spec), new, (*at, k)) for k, v in children(value)}
+    return parts if type(value) is dict else type(value)(parts.values())
+
+
+def as_positional(mapping: Mapping) -> list[Edit]:
+    """The edits that pass the keyword arguments by position, if they are written in that order."""
+    named, callee = mapping.arguments[len(mapping.positional) :], callee_of(mapping.function)
+    expected = callee.positional[len(mapping.positional) : len(mapping.arguments)] if callee else ()
+    edits = [replace(a.site.parent, a.site.text) for a in named if a.site]
+    return edits if [*expected] == [a.name for a in named] and len(edits) == len(named) else []
+
+
 def unfit_in_axes(mapping: Mapping) -> Finding | None:
     if mapping.is_per_argument and len(mapping.in_axes) != len(mapping.positional):
         return _wrong_count(mapping)
     for argument in mapping.arguments:
         if found := misfits(mapping.axes_of(argument), argument.value):
             entry = (Key(argument.position),) * mapping.is_per_argument
-            return _no_prefix(mapping, "in_axes", entry, argument.name, found)
+            return no_prefix(mapping, "in_axes", entry, argument.name, found)
     return None
 
 
@@ -72,15 +90,10 @@ def _wrong_count(mapping: Mapping) -> Finding:
     site = written_axes(mapping, "in_axes")
     fix = Remedy("give `in_axes` one entry for each positional argument: an axis, or None.")
     if named and len(axes) == len(mapping.arguments):
-        callee = callee_of(mapping.function)
-        in_order = callee and [*callee.positional[len(given) : len(axes)]] == [
-            a.name for a in named
-        ]
-        edits = [replace(a.site.parent, a.site.text) for a in named if a.site and in_order]
         fix = Remedy(
             f"pass `{named[0].name}` by position. `in_axes` does not apply to keyword arguments, "
             "which are always mapped along axis 0.",
-            edits=edits,
+            edits=as_positional(mapping),
         )
     elif (fitting := _fitting_entries(mapping)) and (text := axes_text(fitting, site)):
         fix = Remedy(fix.summary, f"in_axes={text}", set_axes(mapping, "in_axes", text))
@@ -124,7 +137,7 @@ def _sizes(value: Any, axes: Any) -> set[int | None]:
     }
 
 
-def _no_prefix(
+def no_prefix(
     mapping: Mapping, option: str, entry: tuple[Key, ...], name: str, found: list[Difference]
 ) -> Finding:
     first = found[0]
@@ -150,61 +163,6 @@ def _no_prefix(
     )
     message = f"`{option}` does not have the structure of `{name}`."
     return Finding(message, culprits, [fix], proof=Proof.ROOT)
-
-
-def unfit_out_axes(evidence: Evidence, mapping: Mapping) -> Finding | None:
-    results = (mapped_result(frames) for _, frames in evidence.attempts)
-    result, varying = next((r for r in results if r[0] is not UNKNOWN), (UNKNOWN, set()))
-    axes = mapping.call.option("out_axes", 0)
-    if result is UNKNOWN or mapping.call.package != "jax":
-        return None
-    if found := misfits(axes, result):
-        return _no_prefix(mapping, "out_axes", (), "result", found)
-    wrong = [
-        (place, axis)
-        for place, axis in with_axes(result, axes)
-        if (id(place.value) in varying if axis is None else not _can_insert(axis, place.value))
-    ]
-    if not wrong:
-        return None
-    site, (first, axis) = written_axes(mapping, "out_axes"), wrong[0]
-    new = "0" if axis is None else "-1"
-    edits = [replace(entry, new) for place, _ in wrong[:8] if (entry := _entry(site, axes, place))]
-    returned = sole_return(mapping.function, mapping.call.site)
-    culprits = []
-    for place, given in wrong[:3]:
-        made = written_at(returned, place.keys)
-        alias = f"(`{made[0].path}`) " if made and made[0].path else ""
-        text = f"{alias}is {sketch(place.value)} for each item, and its `out_axes` is {given}"
-        culprits.append(Culprit(f"result{place.suffix}", text))
-    problem = (
-        f"says that `result{first.suffix}` is the same for all items, but it depends on a "
-        "mapped argument"
-        if axis is None
-        else f"asks for axis {axis} of `result{first.suffix}`, which has too few axes"
-    )
-    fix = Remedy(
-        f"give it the axis {new} in `out_axes`.", edits=edits if len(edits) == len(wrong) else []
-    )
-    reduce = Remedy("if it should be one value, reduce it with `lax.pmean` over an `axis_name`.")
-    return Finding(f"`out_axes` {problem}.", culprits, [fix, *[reduce] * (axis is None)], site)
-
-
-def _can_insert(axis: int, value: Any) -> bool:
-    found = array_type(value)
-    return found is None or -len(found.shape) - 1 <= axis <= len(found.shape)
-
-
-def _entry(site: Site | None, axes: Any, place: Place) -> Site | None:
-    """The axis as it is written for a leaf, or for the part that holds it."""
-    keys = []
-    for key in place.keys:
-        if axes is None or not is_node(axes):
-            break
-        keys.append(key)
-        axes = dict(children(axes)).get(key)
-    made = written_at(site, keys)
-    return made[-1] if made else None
 
 
 def malformed_in_axes(evidence: Evidence) -> Finding | None:

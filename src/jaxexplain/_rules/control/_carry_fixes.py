@@ -108,7 +108,7 @@ def _dtype(part: _Part, before: ArrayType, after: ArrayType) -> list[Remedy]:
     )
     # A narrow dtype such as bfloat16 or uint8 was chosen. An integer where floats arise was not.
     is_chosen = kind_rank(before) == kind_rank(after) and before.dtype.itemsize < 4
-    return [back, start] if is_chosen else [start, Remedy(back.summary, back.code)]
+    return [back, start] if is_chosen and back.edits else [start, Remedy(back.summary, back.code)]
 
 
 def _shape(part: _Part, before: ArrayType, after: ArrayType) -> list[Remedy]:

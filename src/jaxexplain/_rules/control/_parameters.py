@@ -8,7 +8,7 @@ from typing import Any
 
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
-from jaxexplain._edits.operations import Edit, add_argument, atom, insert_before, replace, wrap
+from jaxexplain._edits.operations import Edit, add_argument, insert_before, replace, wrap
 from jaxexplain._evidence import signatures
 from jaxexplain._evidence.array_trees import items_of, sketch
 from jaxexplain._evidence.arrays import is_array
@@ -19,7 +19,13 @@ from jaxexplain._evidence.loops import BRANCHINGS, functions_given
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.trees import children
 from jaxexplain._origins.definitions import function_definition
-from jaxexplain._origins.parts import elements, is_used_once, uses_of, written_at
+from jaxexplain._origins.parts import elements, uses_of, written_at
+from jaxexplain._rules.control._signature_edits import (
+    adapter,
+    can_change,
+    first_statement,
+    set_parameters,
+)
 from jaxexplain._rules.finding import Finding, Proof, Remedy
 from jaxexplain._rules.functions import function_name, function_title
 from jaxexplain._rules.wording import counted, listing
@@ -110,10 +116,10 @@ def _take_more(
     else:
         return Remedy(f"give it the parameters ({_joined(passed)}).")
     edits = []
-    if definition and _can_change(definition, needed) and "_" not in needed:
-        edits = [_parameters(definition, needed, names)]
+    if definition and can_change(definition, needed) and "_" not in needed:
+        edits = [set_parameters(definition, needed, names)]
     elif given.site and "_" not in needed:
-        edits = [_adapter(given.site, names, needed)]
+        edits = [adapter(given.site, names, needed)]
     return Remedy(summary, f"lambda {_joined(names)}: ...", [edit for edit in edits if edit])
 
 
@@ -130,11 +136,11 @@ def _take_apart(
     names = [*needed[:at], name, *needed[at + width :]]
     line = f"{_joined(needed[at : at + width])} = {name}"
     edits: list[Edit | None] = []
-    first = _first_statement(definition) if definition else None
-    if definition and first and _can_change(definition, needed) and not uses_of(name, definition):
-        edits = [_parameters(definition, needed, names), insert_before(first, line)]
+    first = first_statement(definition) if definition else None
+    if definition and first and can_change(definition, needed) and not uses_of(name, definition):
+        edits = [set_parameters(definition, needed, names), insert_before(first, line)]
     elif given.site:
-        edits = [_adapter(given.site, names, [f"*{n}" if n == name else n for n in names])]
+        edits = [adapter(given.site, names, [f"*{n}" if n == name else n for n in names])]
     return Remedy(
         f"take `{name}` as one argument, and unpack it inside.",
         line,
@@ -148,9 +154,9 @@ def _supply(
     """The function needs more than JAX has to give it."""
     site, extra = call.site, needed[len(passed) :]
     unused = [name for name in needed if definition and not uses_of(name, definition)]
-    if definition and len(needed) - len(unused) <= len(passed) and _can_change(definition, needed):
+    if definition and len(needed) - len(unused) <= len(passed) and can_change(definition, needed):
         dropped = unused[: len(needed) - len(passed)]
-        edit = _parameters(definition, needed, [name for name in needed if name not in dropped])
+        edit = set_parameters(definition, needed, [name for name in needed if name not in dropped])
         summary = f"drop {listing([f'`{name}`' for name in dropped])}, which nothing is passed for."
         return Remedy(summary, edits=[edit] if edit else [])
     is_known = site is not None and all(_is_in_scope(name, site) for name in extra)
@@ -213,8 +219,8 @@ def index_last(call: Call, body: Any, detail: str = "") -> Finding | None:
     if callee is None:
         return None
     names = [*callee.positional]
-    is_free = definition is not None and _can_change(definition, names)
-    edit = _parameters(definition, names, names[::-1]) if definition and is_free else None
+    is_free = definition is not None and can_change(definition, names)
+    edit = set_parameters(definition, names, names[::-1]) if definition and is_free else None
     role = "the loop index" if call.name == "fori_loop" else "the carry"
     return Finding(
         f"`{call.title}` passes ({_joined(_PASSED[call.name])}), and "
@@ -223,44 +229,6 @@ def index_last(call: Call, body: Any, detail: str = "") -> Finding | None:
         [Remedy("swap the two parameters.", f"({_joined(names[::-1])})", [edit] if edit else [])],
         proof=Proof.ROOT,
     )
-
-
-def _can_change(definition: Site, needed: Sequence[str]) -> bool:
-    signature = definition.node.args
-    is_plain = not (signature.defaults or signature.kwonlyargs or signature.kwarg)
-    is_last = not needed or [arg.arg for arg in signature.args[-len(needed) :]] == [*needed]
-    return is_plain and is_last and is_used_once(definition)
-
-
-def _parameters(definition: Site, old: Sequence[str], new: Sequence[str]) -> Edit | None:
-    """Put other parameters in place of a function's last ones. Those that stay keep their hints."""
-    source, args = definition.source, definition.node.args.args
-    written = {arg.arg: definition.at(arg).text for arg in args}
-    text = _joined([written.get(name, name) for name in new])
-    if old:
-        start, end = source.extent(args[-len(old)])[0], source.extent(args[-1])[1]
-        is_bare = not new and isinstance(definition.node, ast.Lambda)
-        return (
-            None if "#" in source.text[start:end] else Edit(definition, start - is_bare, end, text)
-        )
-    if args:
-        return replace(definition.at(args[-1]), f"{written[args[-1].arg]}, {text}")
-    start = source.extent(definition.node)[0]
-    if isinstance(definition.node, ast.Lambda):
-        return Edit(definition, start + len("lambda"), start + len("lambda"), f" {text}")
-    at = source.text.index("(", start) + 1
-    return Edit(definition, at, at, text)
-
-
-def _adapter(function: Site, takes: Sequence[str], gives: Sequence[str]) -> Edit:
-    return replace(function, f"lambda {_joined(takes)}: {atom(function)}({_joined(gives)})")
-
-
-def _first_statement(definition: Site) -> Site | None:
-    if not isinstance(definition.node, ast.FunctionDef):
-        return None
-    body = definition.node.body[ast.get_docstring(definition.node) is not None :]
-    return definition.at(body[0]) if body and body[0].lineno > definition.node.lineno else None
 
 
 def _is_in_scope(name: str, site: Site) -> bool:

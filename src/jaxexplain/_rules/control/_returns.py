@@ -64,8 +64,10 @@ def takes_index_last(loop: Loop) -> bool:
     if loop.name != "fori_loop" or callee is None or len(callee.positional) != 2:
         return False
     first, second = callee.positional
+    if second not in _INDEX_NAMES or first in _INDEX_NAMES:
+        return False
     returned = sole_return(loop.body, loop.call.site)
     function = returned and returned.function
     is_used = function and any(name.text == first for name in function.walk(ast.Name))
     changes_whole = any(c.how is not How.KEYS and not c.place.parent for c in loop.changes)
-    return bool(is_used) and changes_whole and second in _INDEX_NAMES and first not in _INDEX_NAMES
+    return bool(is_used) and changes_whole

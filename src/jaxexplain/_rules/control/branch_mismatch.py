@@ -9,7 +9,7 @@ from itertools import islice
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, append, quoted, replace, set_keyword
-from jaxexplain._evidence.array_trees import items_of, traced_type, type_differences
+from jaxexplain._evidence.array_trees import items_of, shapes_agree, traced_type, type_differences
 from jaxexplain._evidence.arrays import ArrayType
 from jaxexplain._evidence.callees import callee_of
 from jaxexplain._evidence.calls import Call
@@ -121,7 +121,7 @@ def _fix(change: Difference, usual: Branch, odd: Branch, call: Call) -> Remedy:
             _listed(tree_edits.add_entries(made, added)),
         )
     ours, theirs = items_of(present), items_of(wanted)
-    if change.how is How.TYPE and ours and theirs and len(ours) == len(theirs):
+    if change.how is How.TYPE and ours and theirs and shapes_agree(ours, theirs):
         edit = tree_edits.repack(made[0], present, wanted) if made else None
         return Remedy(
             f"return a {type_of(wanted).__name__} from `{name}` too.", edits=_listed(edit)
@@ -132,7 +132,8 @@ def _fix(change: Difference, usual: Branch, odd: Branch, call: Call) -> Remedy:
             "branches. One that depends on the branch has to be a data field that holds an array."
         )
     return Remedy(
-        f"return the same structure from `{name}`, with placeholders for what it does not compute.",
+        f"return the same structure from `{name}`. For a part that it does not compute, "
+        "return the old value or a placeholder.",
         tree_edits.zeros(wanted, None),
     )
 
@@ -150,6 +151,9 @@ def _is_lesser(change: Difference) -> bool:
         return len(left.shape) > len(right.shape) if is_padded else not left.shape
     if change.how is How.KEYS:
         return not change.only_left
+    for part, whole in ((change.left, change.right), (change.right, change.left)):
+        if any(shapes_agree(part, each) for each in (items_of(whole) or ())[:MAX_PATCHED]):
+            return part is change.left
     is_plain = type(change.left) in (list, tuple) and type(change.right) is not list
     return change.left is None or (change.right is not None and (bool(left) or is_plain))
 

@@ -115,7 +115,12 @@ def _wrong_condition(evidence: Evidence, call: Call) -> Finding | None:
     return Finding(
         f"The condition of `{call.title}` must return one boolean, and "
         f"{function_title(test.value, call.site, '`cond_fun`')} returns {sketch(result)}.",
-        [Culprit(function_name(test.value, "cond_fun"), f"returns {sketch(result)}, not bool[]")],
+        [
+            Culprit(
+                function_name(test.value, "cond_fun"),
+                f"returns {sketch(result)}, not a scalar bool[]",
+            )
+        ],
         fixes,
         returned,
     )

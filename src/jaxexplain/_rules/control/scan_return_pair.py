@@ -41,7 +41,8 @@ def scan_return_pair(evidence: Evidence) -> Finding | None:
     described = sketch(loop.result)
     if loop.result is UNKNOWN:
         described = f"`{returned.brief}`" if returned else "no pair"
-    carry = "" if loop.before is UNKNOWN else f", for a carry of {sketch(loop.before)}"
+    named = f" `{loop.parameter}`" if loop.parameter else ""
+    carry = "" if loop.before is UNKNOWN else f". Its carry{named} is {sketch(loop.before)}"
     is_misread = loop.after is not UNKNOWN
     return Finding(
         f"{function_title(loop.body, evidence.site, 'The body')} returns {what}, and "

@@ -12,8 +12,8 @@ from jaxexplain._rules.control._axis_fixes import size_fixes, usual_size
 from jaxexplain._rules.control._axis_specs import (
     malformed_in_axes,
     unfit_in_axes,
-    unfit_out_axes,
 )
+from jaxexplain._rules.control._out_axes import unfit_out_axes
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 from jaxexplain._rules.wording import listing
 
