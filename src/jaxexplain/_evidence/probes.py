@@ -14,6 +14,7 @@ from jaxexplain._evidence.records import fields_of
 from jaxexplain._evidence.trees import Place, children, is_node, static_data
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._internals.pytrees import registration
+from jaxexplain._objects import is_a
 
 _CONSTANTS = (str, bytes, int, float, bool, type(None))
 MAX_NESTING = 8
@@ -42,7 +43,7 @@ def probe(place: Place) -> Probe:
         found.error = type(error).__name__
         found.frames = [frame for frame in stack_of(error) if frame.unwound]
         return found
-    if not isinstance(copy, cls):
+    if not is_a(copy, cls):
         found.came_back_as = type(copy)
         return found
 

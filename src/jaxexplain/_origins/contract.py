@@ -85,11 +85,11 @@ def _compare(
         # One field can be the children, if it is a list. Its unflatten then takes them whole.
         is_bare = type(children) is str and restores(aux, (children,))
         return (Fault.BARE_CHILD, children) if is_bare else None
+    if restores(children, aux):
+        return Fault.PARAMETER_ORDER, ""
     trip = round_trip(cls, unflatten, init, aux, children)
     if trip is None:
         return None
-    if restores(children, aux):
-        return Fault.PARAMETER_ORDER, ""
     if trip.misfit:
         is_of_constructor = "`__init__` takes" in trip.misfit
         if is_of_constructor and not {*flatten.fields} <= {*init.stores.values()}:

@@ -23,7 +23,7 @@ from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.suspects import Suspect
 from jaxexplain._evidence.trees import is_node, leaves
 from jaxexplain._internals.pytrees import is_node_class
-from jaxexplain._objects import class_attribute
+from jaxexplain._objects import class_attribute, is_a
 from jaxexplain._origins.definitions import class_definition, function_definition, member
 from jaxexplain._origins.field_uses import assignment_to, concrete_use_of_parameter, modules_of
 from jaxexplain._origins.registrations import DATACLASS, decorator
@@ -155,7 +155,7 @@ def make_source_hashable(
             return Remedy(summary, edits=no_longer_static(call, argument))
         return Remedy("pass a Python number or a tuple.", "int(scalar), or tuple(array.tolist())")
     cls = origin(site).callee if site else None
-    if isinstance(cls, type) and not is_node_class(cls):
+    if is_a(cls, type) and not is_node_class(cls):
         if any("array" in str(field.type).lower() for field in declared_fields(cls)):
             return Remedy(
                 f"register `{kind}` with `{ref('jax.tree_util.register_dataclass')}`, and remove "

@@ -86,7 +86,9 @@ def array_in_aux_data(evidence: Evidence) -> Finding | None:
         f"tuple({next(iter(fields), 'array')}.tolist())",
     )
     fixes = [to_data(cls, list(fields), evidence.site), None if is_tracer(array) else as_tuple]
-    if needed_as_constant(cls, list(fields), evidence.site):
+    # As a leaf it would be mapped over too, and a NumPy array was probably kept out on purpose.
+    is_constant = evidence.failing("tree.map") and is_a(array, np.ndarray)
+    if is_constant or needed_as_constant(cls, list(fields), evidence.site):
         fixes.reverse()
     return Finding(
         f"`{cls.__name__}` keeps an array in its static data, {consequence}.",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import dataclasses
 import re
 from typing import Any
@@ -18,7 +19,7 @@ from jaxexplain._evidence.records import fields_of, parts_of
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.trees import Key, Place, is_node
 from jaxexplain._guard import UNKNOWN
-from jaxexplain._objects import class_attribute
+from jaxexplain._objects import class_attribute, is_a
 from jaxexplain._origins.trail import origin
 from jaxexplain._rules.blame import site_of
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
@@ -88,7 +89,7 @@ def _unhashable_parts(place: Place, depth: int) -> list[Place]:
         return []
     if not depth or class_attribute(type(value), "__hash__") is None or is_array(value):
         return [place]
-    fields = {} if isinstance(value, tuple) else fields_of(value)
+    fields = {} if is_a(value, tuple) else fields_of(value)
     parts = [(Key(name, True), item) for name, item in fields.items() if name[0] != "_"]
     found: list[Place] = []
     for key, item in (parts or parts_of(value))[:1000]:
@@ -147,8 +148,11 @@ def _vanished_argument(evidence: Evidence) -> Argument | None:
     if call:
         unknown = [a for a in call.arguments if call.is_static(a) and a.value is UNKNOWN]
         return unknown[0] if len(unknown) == 1 else None
-    owner = getattr(getattr(site and site.node, "func", None), "value", None)  # `Model().run(x)`
-    cls = origin(site.at(owner)).callee if site and owner else None
-    if site and owner and isinstance(cls, type) and f"{cls.__name__}'>" in evidence.message:
-        return Argument("self", UNKNOWN, site.at(owner), 0)
+    if site is None or not isinstance(site.node, ast.Call):
+        return None
+    owner = getattr(site.node.func, "value", None)  # as in `Model().run(x)`
+    for given in map(site.at, filter(None, [owner, *site.node.args])):
+        cls = origin(given).callee
+        if is_a(cls, type) and f".{cls.__name__}'>" in evidence.message:
+            return Argument("self" if given.node is owner else given.brief, UNKNOWN, given)
     return None
