@@ -148,6 +148,17 @@ def repack(site: Site, present: Any, wanted: Any) -> Edit | None:
     )
 
 
+def return_tuple(returned: Site, *texts: str) -> Edit:
+    """Make a function return these. After `return`, two or more need no brackets."""
+    is_bare = isinstance(returned.parent.node, ast.Return) and len(texts) > 1
+    inner = ", ".join(texts) + "," * (len(texts) == 1)
+    return replace(returned, inner if is_bare else f"({inner})")
+
+
+def listed(edit: Edit | None) -> list[Edit]:
+    return [edit] if edit else []
+
+
 def shape_text(shape: tuple[int, ...], near: Site | None) -> str:
     """A shape in terms of an array in scope, so that it holds for other inputs too."""
     arrays = list(_arrays_before(near)) if near and shape else []

@@ -35,9 +35,9 @@ PATCHED = {
 }
 # Each program, and a part of its report.
 ADVISED = {
-    "integer": (
-        "jax.grad(lambda w: jnp.sum(w > 0))(jnp.ones(2))",
-        "has no gradient",
+    "terms-of-a-loss": (
+        "jax.grad(lambda w, x: (x @ w) ** 2)(jnp.ones(2), jnp.ones((4, 2)))",
+        "jnp.mean",
     ),
     "dict": (
         'jax.grad(lambda w: {"loss": w})(1.0)',
@@ -63,21 +63,19 @@ ADVISED = {
 
 def test_the_report(run):
     outcome = run("""
-        jax.grad(lambda w, x: (x @ w) ** 2)(jnp.ones(2), jnp.ones((4, 2)))
+        jax.grad(lambda w: jnp.sum(w > 0))(jnp.ones(2))
     """)
     assert outcome.report == snapshot("""\
 jaxexplain [grad-nonscalar]: `grad` needs one real scalar, and
-  `lambda w, x: (x @ w) ** 2` returns float32[4].
+  `lambda w: jnp.sum(w > 0)` returns int32[].
  --> main.py:5
   |
-5 | jax.grad(lambda w, x: (x @ w) ** 2)(jnp.ones(2), jnp.ones((4, 2)))
-  | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
-   f(...) is float32[4], from `(x @ w) ** 2` (main.py:5)
+5 | jax.grad(lambda w: jnp.sum(w > 0))(jnp.ones(2))
+  | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+   f(...) is int32[], from `jnp.sum(w > 0)` (main.py:5)
 
-fix: if these are the terms of a loss, reduce them to one number.
-    jnp.mean((x @ w) ** 2)  # or jnp.sum
-or: for the derivative of each output by each input, take the Jacobian.
-    jax.jacrev(f)
+fix: differentiate a smooth float quantity, such as a loss. A count, an index
+  or a comparison has no gradient, and a cast to float would only give zeros.
 more: jaxexplain show grad-nonscalar\
 """)
 

@@ -156,8 +156,6 @@ jaxexplain [vmap-axes]: `vmap` needs one size for all the axes that it goes
 fix: share `params` among all items, with None in `in_axes`. (check it)
   - jax.vmap(predict)({"w": jnp.ones((2, 3)), "b": jnp.ones(2)}, jnp.ones((5, 3)))
   + jax.vmap(predict, in_axes=(None, 0))({"w": jnp.ones((2, 3)), "b": jnp.ones(2)}, jnp.ones((5, 3)))
-or: if `params['w']` has an entry for each item, find out why it has 2 of them
-  and not 5.
 more: jaxexplain show vmap-axes\
 """)
     assert outcome.repaired()

@@ -11,7 +11,7 @@ import numpy as np
 
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
-from jaxexplain._edits.operations import Edit, append, item, replace, wrap
+from jaxexplain._edits.operations import append, item, wrap
 from jaxexplain._evidence.array_trees import items_of, same_type, shapes_agree, sketch, traced_type
 from jaxexplain._evidence.differences import Difference, differences
 from jaxexplain._evidence.site import Site
@@ -24,6 +24,7 @@ from jaxexplain._origins.trail import binding_of
 from jaxexplain._rules import tree_edits
 from jaxexplain._rules.finding import Finding, Remedy
 from jaxexplain._rules.functions import function_name
+from jaxexplain._rules.tree_edits import return_tuple
 from jaxexplain._rules.wording import counted
 
 
@@ -96,9 +97,9 @@ def _no_pair(rule: Rule) -> Finding:
     pair = "(primal_out, tangent_out)" if is_jvp else "(output, residuals)"
     edits = []
     if returned and written and len(written) > 2 and not is_jvp:
-        edits = [_tuple(returned, [item(written[0]), f"({', '.join(map(item, written[1:]))})"])]
+        edits = [return_tuple(returned, item(written[0]), f"({', '.join(map(item, written[1:]))})")]
     elif returned and not written and is_jvp and (call := _primal_call(rule)):
-        edits = [_tuple(returned, [call, item(returned)])]
+        edits = [return_tuple(returned, call, item(returned))]
     advice = (
         "return the function's own value in front of the tangent."
         if is_jvp
@@ -161,7 +162,7 @@ def _cotangents(rule: Rule) -> Finding | None:
     if len(texts) > len(primals):
         texts = [text for text in texts if text != "None"]
         fits = len(texts) == len(primals)
-    edits = [_tuple(returned, [*texts, *padding])] if returned and texts and fits else []
+    edits = [return_tuple(returned, *texts, *padding)] if returned and texts and fits else []
     summary = "return a tuple, even for one argument."
     if len(primals) > 1 or len(given or ()) > 1:
         summary = (
@@ -176,7 +177,7 @@ def _cotangents(rule: Rule) -> Finding | None:
             summary,
             f"return ({', '.join(f'd_{name}' for name in names)},)",
             edits,
-            safe=len(primals) == 1 == len(given or ()),
+            safe=len(primals) == 1 and not _changes(primals[0], result),
         ),
     )
 
@@ -199,7 +200,7 @@ def _conform_cotangent(rule: Rule, changes: list[Difference]) -> Remedy:
         and len(written) == 2
         and shapes_agree(tuple(result[::-1]), tuple(rule.held.primals))
     ):
-        edit = _tuple(rule.returned, [item(site) for site in written[::-1]])
+        edit = return_tuple(rule.returned, *map(item, written[::-1]))
         return Remedy("return the cotangents in the order of the arguments.", edits=[edit])
     fixes = [_conformed(rule, c.place.keys, c.left, c.right, sums=True) for c in changes]
     edits = [edit for fix in fixes for edit in fix.edits] if all(f.edits for f in fixes) else []
@@ -234,12 +235,4 @@ def _conformed(rule: Rule, keys: tuple[Key, ...], present: Any, wanted: Any, sum
         )
     return Remedy(
         f"return the shape {want.shape} there. Look for a missing broadcast, sum or transpose."
-    )
-
-
-def _tuple(returned: Site, texts: list[str]) -> Edit:
-    is_bare = isinstance(returned.parent.node, ast.Return) and not returned.text.startswith("(")
-    inner = ", ".join(texts)
-    return replace(
-        returned, inner if is_bare and len(texts) > 1 else f"({inner}{',' * (len(texts) == 1)})"
     )

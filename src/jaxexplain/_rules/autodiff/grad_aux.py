@@ -29,6 +29,7 @@ from jaxexplain._origins.parts import (
 from jaxexplain._rules.autodiff._application import application, spelt
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 from jaxexplain._rules.functions import function_name, function_title
+from jaxexplain._rules.tree_edits import return_tuple
 
 
 @rule("grad-aux")
@@ -136,12 +137,7 @@ def _grouped(returned: Site | None) -> list[Edit] | None:
     written = elements(returned)
     if not (returned and written):
         return None
-    return [_pair(returned, item(written[0]), f"({', '.join(map(item, written[1:]))})")]
-
-
-def _pair(returned: Site, value: str, aux: str) -> Edit:
-    is_statement = isinstance(returned.parent.node, ast.Return)
-    return replace(returned, f"{value}, {aux}" if is_statement else f"({value}, {aux})")
+    return [return_tuple(returned, item(written[0]), f"({', '.join(map(item, written[1:]))})")]
 
 
 def _reversed(
@@ -156,7 +152,7 @@ def _reversed(
     # A vector of losses beside a scalar metric is in the right order, and only lacks its mean.
     if "loss" in written[0].text.lower() or (found and "loss" not in written[1].text.lower()):
         return None
-    edit = _pair(returned, item(written[1]), item(written[0]))
+    edit = return_tuple(returned, item(written[1]), item(written[0]))
     fix = Remedy(
         "return the scalar first, as (value, aux).",
         edits=[edit] if function and is_used_once(function) else [],
@@ -187,7 +183,7 @@ def _without_pair(failed: Differentiation, result: Any, returned: Site | None) -
     add = Remedy(
         "return a pair (value, aux), with what the caller is to get besides the derivative.",
         "return value, aux",
-        [_pair(returned, returned.text, returned.text)] if returned and is_value else [],
+        [return_tuple(returned, returned.text, returned.text)] if returned and is_value else [],
     )
     drop = Remedy(
         "if there is no auxiliary data, remove `has_aux=True`.", edits=_no_aux(failed, pair)

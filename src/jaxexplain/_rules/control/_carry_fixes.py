@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jaxexplain._edits.names import ref
-from jaxexplain._edits.operations import Edit, add_argument, append, item, quoted, replace
+from jaxexplain._edits.operations import add_argument, append, item, quoted, replace
 from jaxexplain._evidence.array_trees import items_of, shapes_agree, traced_type
 from jaxexplain._evidence.arrays import ArrayType
 from jaxexplain._evidence.differences import Difference, How
@@ -80,7 +80,7 @@ def _fixes(part: _Part) -> list[Remedy]:
         made = part.returned
         edit = tree_edits.repack(made[0], change.right, change.left) if made else None
         summary = f"return a {type_of(change.left).__name__} for `{part.path}`, as it went in."
-        return [Remedy(summary, edits=_listed(edit))]
+        return [Remedy(summary, edits=tree_edits.listed(edit))]
     if type(change.left) is list and len(theirs or ()) > len(change.left):
         return [_preallocate(part)]
     return [
@@ -172,7 +172,7 @@ def _start_with_array(part: _Part) -> Remedy:
         f"start `{part.path}` as an array, not None. If the first step is special, run it "
         "before the loop.",
         zeros,
-        _listed(edit),
+        tree_edits.listed(edit),
     )
 
 
@@ -202,14 +202,14 @@ def _same_keys(part: _Part) -> Remedy:
         kept = {name: f"{part.path}[{quoted(name, part.init)}]" for name in names}
         edit = tree_edits.add_entries(part.returned, {**kept}) if _is_readable(part) else None
         summary = f"return every key of `{part.path}`, also those that do not change."
-        return Remedy(summary, f"{{**{part.path}, ...}}", _listed(edit))
+        return Remedy(summary, f"{{**{part.path}, ...}}", tree_edits.listed(edit))
     names = [key.name for key in change.only_right[:MAX_PATCHED]]
     near = part.initial[-1] if part.initial else None
     added = {name: tree_edits.zeros(change.right[name], near) for name in names}
     return Remedy(
         f"give the initial `{part.path}` every key that the body adds.",
         tree_edits.display(added, list(added.values()), near),
-        _listed(tree_edits.add_entries(part.initial, added)),
+        tree_edits.listed(tree_edits.add_entries(part.initial, added)),
     )
 
 
@@ -236,7 +236,3 @@ def _as_unpacked(loop: Loop) -> Remedy | None:
         "return all parts of the carry, in the order in which the body unpacks them.",
         edits=[replace(made[0], ", ".join(names) if is_bare else f"({', '.join(names)})")],
     )
-
-
-def _listed(edit: Edit | None) -> list[Edit]:
-    return [edit] if edit else []

@@ -118,13 +118,13 @@ def _fix(change: Difference, usual: Branch, odd: Branch, call: Call) -> Remedy:
         return Remedy(
             f"return the same keys from `{name}`, with placeholders for what it does not compute.",
             tree_edits.display(added, list(added.values()), near),
-            _listed(tree_edits.add_entries(made, added)),
+            tree_edits.listed(tree_edits.add_entries(made, added)),
         )
     ours, theirs = items_of(present), items_of(wanted)
     if change.how is How.TYPE and ours and theirs and shapes_agree(ours, theirs):
         edit = tree_edits.repack(made[0], present, wanted) if made else None
         return Remedy(
-            f"return a {type_of(wanted).__name__} from `{name}` too.", edits=_listed(edit)
+            f"return a {type_of(wanted).__name__} from `{name}` too.", edits=tree_edits.listed(edit)
         )
     if change.how is How.STATIC:
         return Remedy(
@@ -198,7 +198,3 @@ def _convolution_mode(made: list[Site]) -> Edit | None:
     if made and made[-1].calls("jax.numpy.convolve", "jax.numpy.correlate"):
         return set_keyword(made[-1], "mode", quoted("same", made[-1]), 2)
     return None
-
-
-def _listed(edit: Edit | None) -> list[Edit]:
-    return [edit] if edit else []

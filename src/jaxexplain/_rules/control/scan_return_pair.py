@@ -23,6 +23,7 @@ from jaxexplain._origins.parts import (
 from jaxexplain._rules.control._returns import returns_no_pair, returns_pair_reversed
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 from jaxexplain._rules.functions import function_name, function_title
+from jaxexplain._rules.tree_edits import return_tuple
 from jaxexplain._rules.values._missing_return import missing_return
 
 _GENERAL = Remedy(
@@ -62,7 +63,7 @@ def _diagnosed(loop: Loop, returned: Site | None) -> tuple[str, list[Remedy | No
         return "nothing" if forgot else "None", [_GENERAL]
     written, values = elements(returned), items_of(loop.result)
     if returned and written and not returns_no_pair(loop):
-        edit = _return(returned, item(written[1]), item(written[0]))
+        edit = return_tuple(returned, item(written[1]), item(written[0]))
         return "the carry second", [Remedy("put the carry first.", edits=[edit])]
     is_unknown = loop.result is UNKNOWN or loop.before is UNKNOWN
     if shapes_agree(loop.before, loop.result) or (is_unknown and not (written or values)):
@@ -90,7 +91,7 @@ def _with_output(loop: Loop, returned: Site | None) -> list[Remedy | None]:
     taken = (
         ast.unparse(call.parent.node.slice) if isinstance(call.parent.node, ast.Subscript) else ""
     )
-    unused = _return(returned, item(returned), "None")
+    unused = return_tuple(returned, item(returned), "None")
     if taken == "0" or (len(pair) == 2 and not is_read(pair[1])):
         fits = shapes_agree(loop.before, loop.result) and not type_differences(
             loop.before, loop.result
@@ -131,8 +132,11 @@ def _twice(returned: Site, name: str) -> list[Edit]:
         or not line.lstrip().startswith("return")
         or statement.node is not returned.statement.node
     ):
-        return [_return(returned, item(returned), item(returned))]
-    return [insert_before(statement, f"{name} = {returned.text}"), _return(returned, name, name)]
+        return [return_tuple(returned, item(returned), item(returned))]
+    return [
+        insert_before(statement, f"{name} = {returned.text}"),
+        return_tuple(returned, name, name),
+    ]
 
 
 def _grouped(loop: Loop, returned: Site | None) -> Remedy | None:
@@ -148,7 +152,7 @@ def _grouped(loop: Loop, returned: Site | None) -> Remedy | None:
     else:
         return None
     rest = texts[count:]
-    edits = [_return(returned, head, rest[0] if len(rest) == 1 else f"({', '.join(rest)})")]
+    edits = [return_tuple(returned, head, rest[0] if len(rest) == 1 else f"({', '.join(rest)})")]
     targets = elements(target := receiver(loop.call.site)) or []
     if target and len(targets) > 2 and len(rest) > 1 and len(targets) == 1 + len(rest):
         outputs = ", ".join(map(item, targets[1:]))
@@ -162,10 +166,5 @@ def _with_carry(loop: Loop, returned: Site | None) -> Remedy | None:
     is_unused = loop.before is None or (len(pair) == 2 and not is_read(pair[0]))
     if not (returned and loop.parameter and is_unused):
         return None
-    edit = _return(returned, loop.parameter, item(returned))
+    edit = return_tuple(returned, loop.parameter, item(returned))
     return Remedy("return the carry in front of the output.", edits=[edit])
-
-
-def _return(returned: Site, carry: str, output: str) -> Edit:
-    is_statement = isinstance(returned.parent.node, ast.Return)
-    return replace(returned, f"{carry}, {output}" if is_statement else f"({carry}, {output})")
