@@ -184,6 +184,23 @@ def _keep(use: Use, donation: Donation, patch: bool) -> Remedy:
     )
 
 
+def _repeated_in_display(site: Site | None, array: Any) -> list[Site]:
+    """The second `zeros` of `{"a": zeros, "b": zeros}`, and any after it."""
+    module = site.at(site.source.tree) if site else None
+    for display in module.walk(ast.Dict, ast.Tuple, ast.List, ast.Call) if module else ():
+        children = (
+            n.value if isinstance(n, ast.keyword) else n for n in ast.iter_child_nodes(display.node)
+        )
+        same = [
+            display.at(n)
+            for n in children
+            if isinstance(n, ast.Name) and display.at(n).value is array
+        ]
+        if same[1:]:
+            return same[1:]
+    return []
+
+
 def _passed_twice(evidence: Evidence) -> Finding | None:
     call = evidence.call
     seen: dict[int, str] = {}
@@ -194,6 +211,7 @@ def _passed_twice(evidence: Evidence) -> Finding | None:
                 continue
             steps = trail(argument.site, place.keys) if argument.site else []
             names = [s.site for s in steps if not s.keys and s.site.path]
+            names = names or _repeated_in_display(call.site if call else None, place.value)
             edits = (
                 [replace(names[0], f"{ref('jax.numpy.copy')}({names[0].text})")] if names else []
             )

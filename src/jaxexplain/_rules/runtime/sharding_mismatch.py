@@ -54,14 +54,14 @@ def sharding_mismatch(evidence: Evidence) -> Finding | None:
 
 
 def _more_than_devices(call: Call) -> Finding | None:
-    if call.name != "pmap" or not call.is_transformed:
+    if call.name != "pmap" or not call.options:
         return None
-    chosen = call.option("devices")
+    chosen = call.options.get("devices")
     count = len(chosen) if type(chosen) in (list, tuple) else jax.local_device_count()
     mapped = [
         (argument, leaf)
-        for argument in call.traced
-        if call.axis_of(argument) == 0
+        for argument in call.arguments
+        if call.axis_of(argument) == 0 and not call.is_static(argument)
         for leaf in islice(Walker().find(argument.value, is_array), 1)
         if leaf.value.shape
     ]
