@@ -56,7 +56,7 @@ def sharding_mismatch(evidence: Evidence) -> Finding | None:
 def _more_than_devices(call: Call) -> Finding | None:
     if call.name != "pmap" or not call.options:
         return None
-    chosen = call.options.get("devices")
+    chosen: Any = call.options.get("devices")
     count = len(chosen) if type(chosen) in (list, tuple) else jax.local_device_count()
     mapped = [
         (argument, leaf)
