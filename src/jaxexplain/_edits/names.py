@@ -25,6 +25,9 @@ _CUSTOMARY = {
     "flax.nnx": ("from flax import nnx", "nnx"),
     "flax.linen": ("import flax.linen as nn", "nn"),
     "flax.struct": ("from flax import struct", "struct"),
+    "flax.core.FrozenDict": ("from flax.core import FrozenDict", "FrozenDict"),
+    "flax.core.unfreeze": ("from flax.core import unfreeze", "unfreeze"),
+    "typing.Any": ("from typing import Any", "Any"),
     "functools.partial": ("from functools import partial", "partial"),
     "jax.experimental.sparse": ("from jax.experimental import sparse", "sparse"),
 }

@@ -30,7 +30,8 @@ def is_jax_array(value: object) -> bool:
 def _is_jax_array_class(cls: type) -> bool:
     if package_of(cls) not in JAX_PACKAGES:
         return type.__subclasscheck__(jax.core.Tracer, cls)
-    return class_attribute(cls, "at") is not UNKNOWN or issubclass(cls, jax.core.Tracer | jax.Array)
+    is_indexed = all(class_attribute(cls, name) is not UNKNOWN for name in ("at", "shape"))
+    return is_indexed or issubclass(cls, jax.core.Tracer | jax.Array)
 
 
 def is_array(value: object) -> bool:

@@ -156,6 +156,9 @@ def _set_transformation(call: Call, found: Transformation) -> None:
 
 def _is_users_own(call: Call, outer: Call | None) -> bool:
     """Whether a call that JAX made is one the user asked for, not JAX's way of doing `outer`."""
+    wanted = transformations.wrapped_by(outer.wraps) if outer and outer.is_transformed else None
+    if wanted and wanted.name == call.name and wanted.function is call.wraps:
+        return True
     if not (call.is_transformed and call.callee and call.callee.owner is not Owner.JAX):
         return False
     if outer is None or outer.package != "jax":

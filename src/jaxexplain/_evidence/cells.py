@@ -18,8 +18,15 @@ def running_shell() -> Any:
 
 def text_in_memory(filename: str) -> str | None:
     """The source that a shell registered under `filename`."""
+    if entry := _old_ipython_cache().get(filename):
+        return "".join(entry[2])
     entry = linecache.cache.get(filename)
     return "".join(entry[2]) if entry and len(entry) == 4 and entry[1] is None else None
+
+
+def _old_ipython_cache() -> dict[str, Any]:
+    """IPython 7 gives its cells a modification time, as if they were files, and lists them here."""
+    return getattr(linecache, "_ipython_cache", {})
 
 
 def timed_text(magic_locals: Mapping[str, Any]) -> str | None:
@@ -58,6 +65,7 @@ def cell_filenames() -> list[str]:
     if history is None:
         return []
     numbers = {text: number for number, text in enumerate(history.input_hist_parsed)}
-    texts = {name: (text_in_memory(name) or "").rstrip("\n") for name in list(linecache.cache)}
+    names = [*linecache.cache, *_old_ipython_cache()]
+    texts = {name: (text_in_memory(name) or "").rstrip("\n") for name in names}
     found = [(numbers[text], name) for name, text in texts.items() if text and text in numbers]
     return [name for _, name in sorted(found, reverse=True)]

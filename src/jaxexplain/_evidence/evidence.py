@@ -125,6 +125,8 @@ class Evidence:
         callee = callee_of(function)
         name = f"{callee.name}(...)" if callee and callee.name.isidentifier() else "result"
         tree = value if treedef is None else rebuild(treedef, value)
+        if call.name == "lax.map" and type(tree) is tuple and len(tree) == 2:
+            tree = tree[1]  # it runs as a scan, whose body puts an empty carry first
         return Argument(name, tree, returned_by=function)
 
     @cached_property

@@ -7,6 +7,7 @@ import enum
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import jax
@@ -141,6 +142,9 @@ class _Search:
                 return found
         site = evidence.site
         held = [part for part in site.walk(ast.expr) if part.value is self.failed] if site else []
+        is_refused_by_jax = bool(evidence.below) and evidence.below[-1].is_jax
+        if not held and not (is_refused_by_jax and kind_of(self.failed) not in NODE_KINDS):
+            return []  # a value that we cannot tie to the user's code may be the library's own
         root = Argument("an argument", self.failed, held[0] if held else None)
         return [Suspect(Place(self.failed), Role.OPERAND, root, evidence.call, True)]
 
@@ -166,7 +170,7 @@ class _Search:
             for value in refused(frames):
                 if kind_of(value) is not Kind.ARRAY and not _is_dtype(value):
                     return value
-            if _lacks_array_attribute(error):
+            if _lacks_array_attribute(error) and (error is self.evidence.error or frames[0].is_jax):
                 return error.obj  # type: ignore[attr-defined]
             if frames[-1].instruction == "BINARY_OP" and isinstance(error, TypeError):
                 site = frames[-1].site
@@ -323,7 +327,7 @@ def _lacks_array_attribute(error: BaseException) -> bool:
 
 def _is_dtype(value: Any) -> bool:
     """JAX asks for the dtype of dtypes and of their names too, in the same functions."""
-    return is_a(value, np.dtype) or (is_a(value, type) and hasattr(value, "dtype"))
+    return is_a(value, np.dtype, ModuleType) or (is_a(value, type) and hasattr(value, "dtype"))
 
 
 def _converts(value: Any) -> bool:

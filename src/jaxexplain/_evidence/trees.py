@@ -237,6 +237,8 @@ def _build(treedef: Any, remaining: Iterator[Any]) -> Any:
         return cls(items)
     if cls is dict:
         return dict(zip(static, items, strict=True))
+    if issubclass(cls, tuple) and registration(cls) is None:
+        static = cls  # as a namedtuple's own flatten has it
     return Outline(cls, static, tuple(zip(_keys(cls, static, len(items)), items, strict=True)))
 
 

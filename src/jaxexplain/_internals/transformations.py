@@ -70,6 +70,8 @@ def running_in(code: CodeType, names: Mapping[str, Any]) -> Transformation | Non
         options |= closure_of(deferred)
     if (jit_info := options.pop("jit_info", None)) is not None:
         options |= {key: getattr(jit_info, key, ()) for key in _JIT_OPTIONS}
+    if (held := options.pop("wrapped_fun", None)) is not None:
+        options.setdefault("fun", getattr(held, "f", UNKNOWN))
     if "static_broadcasted_tuple" in options:
         options["static_argnums"] = options["static_broadcasted_tuple"]
     return Transformation(name, options.pop("fun", options.pop("f", UNKNOWN)), options)

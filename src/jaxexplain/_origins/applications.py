@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from jaxexplain._evidence.callees import callee_of
 from jaxexplain._evidence.calls import Call
 from jaxexplain._evidence.site import Site
+from jaxexplain._guard import UNKNOWN
 from jaxexplain._origins.definitions import function_definition
 from jaxexplain._origins.trail import expressions, trail
 
@@ -47,12 +49,11 @@ def application_of(call: Call, *spellings: str) -> Application | None:
         if found_decorator := _match(definition.at(decorator), names, definition):
             return found_decorator
     module = definition.at(definition.source.tree)
-    applied = [
-        application
-        for site in module.walk(ast.Call)
-        if (application := _match(site, names, None)) and _is_applied_to(site, call)
-    ]
-    return applied[0] if len(applied) == 1 else None
+    applied = [found for site in module.walk(ast.Call) if (found := _match(site, names, None))]
+    certain = [found for found in applied if _is_applied_to(found.site, call)]
+    # In `self.step = jit(step)` the function has no value any more, but no other place can be it.
+    possible = certain or [found for found in applied if _function_in(found.site) is UNKNOWN]
+    return possible[0] if len(possible) == 1 else None
 
 
 def _on_the_way_to(call: Call, names: tuple[str, ...]) -> Iterator[Application]:
@@ -85,9 +86,14 @@ def _match(site: Site, names: tuple[str, ...], decorates: Site | None) -> Applic
     return Application(site, first, decorates) if first and first.is_one_of(*names) else None
 
 
-def _is_applied_to(site: Site, call: Call) -> bool:
-    given = site.argument(0, "fun")
+def _function_in(application: Site) -> Any:
+    """The `f` of `jit(vmap(f))`. None if there is no argument, as in a decorator."""
+    given = application.argument(0, "fun")
     while given and isinstance(given.node, ast.Call):
         given = given.argument(0, "fun")
-    callee = callee_of(given.value) if given else None
+    return given.value if given and not isinstance(given.node, ast.Lambda) else None
+
+
+def _is_applied_to(application: Site, call: Call) -> bool:
+    callee = callee_of(_function_in(application))
     return bool(callee and call.callee and callee.function is call.callee.function)

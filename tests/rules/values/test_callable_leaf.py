@@ -21,8 +21,8 @@ fix: wrap it in `jax.tree_util.Partial`, which is a pytree that carries a
   - net = {"w": 2.0, "act": jnp.tanh}
   + net = {"w": 2.0, "act": jax.tree_util.Partial(jnp.tanh)}
 or: keep it out of the traced data, and close over it.
-note: JAX suggests static_argnames. That is wrong here: `net` would be static
-  as a whole.
+note: JAX suggests static_argnames. That is wrong here: `net` is a dict, which
+  cannot be hashed.
 more: jaxexplain show callable-leaf\
 """)
     assert outcome.repaired()

@@ -50,3 +50,15 @@ def test_dicts_without_arrays_are_not_ours(run):
         {"a": 1} - {"a": 2}
     """)
     assert outcome.diagnosis is None
+
+
+def test_a_field_that_was_never_set_is_not_ours(run):
+    outcome = run("""
+        import equinox as eqx
+        class Grid(eqx.Module):
+            size: int
+            def __init__(self):
+                pass
+        Grid()
+    """)
+    assert outcome.diagnosis is None

@@ -6,13 +6,13 @@ def test_a_range_to_scan_over(run):
         jax.lax.scan(lambda c, i: (c + i, None), 0, range(3))
     """)
     assert outcome.report == snapshot("""\
-jaxexplain [lazy-iterable]: `i` is a range. JAX does not iterate over one:
-  `scan` needs the items themselves.
+jaxexplain [lazy-iterable]: `range(3)` is a range. JAX does not iterate over
+  one: `scan` needs the items themselves.
  --> main.py:5
   |
 5 | jax.lax.scan(lambda c, i: (c + i, None), 0, range(3))
   |                                             ^^^^^^^^
-   i is a range
+   range(3) is a range
 
 fix: make it an array, with `jnp.arange`. (safe)
   - jax.lax.scan(lambda c, i: (c + i, None), 0, range(3))

@@ -35,3 +35,10 @@ def test_a_list_is_a_fine_shape(run):
         jnp.zeros([2, 3]).missing
     """)
     assert outcome.diagnosis is None
+
+
+def test_a_list_of_another_length_than_the_batch_is_not_to_be_mapped(run):
+    assert (
+        run("jax.vmap(lambda x, span: jnp.clip(x, *span))(jnp.ones(3), [0.0, 1.0])").cause
+        == "vmap-axes"
+    )

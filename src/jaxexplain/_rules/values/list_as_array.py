@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import wrap
+from jaxexplain._evidence.arrays import is_array
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind
 from jaxexplain._evidence.suspects import Role, Suspect
@@ -39,23 +41,32 @@ def _lists_to_loop_over(evidence: Evidence) -> Iterator[Suspect]:
     if call is None or evidence.suspects or evidence.result:
         return
 
-    def is_numbers(value: object) -> bool:
+    def is_wanted(value: object) -> bool:
+        if is_array(value):
+            return True
         shape = shape_of(value) if type(value) in (list, tuple) else None
         if not shape or not shape[0]:
             return False
         return (type(value) is list and len(shape) == 1) or holds_only_numbers(value)
 
-    for root in call.traced[1:] if call.name == "scan" else call.traced:
-        if call.is_transformed and type(call.axis_of(root)) is not int:
-            continue
-        for place in evidence.walker.find(root.value, is_numbers):
-            if (
-                place.parent
-                or type(root.value) is list
-                or call.is_transformed
-                or len(root.value) > 2
-            ):
-                yield Suspect(place, Role.LEAF, root, call, proven=True)
+    roots = call.traced[1:] if call.name == "scan" else call.traced
+    roots = [root for root in roots if not call.is_transformed or call.axis_of(root) == 0]
+    found = [
+        (root, place) for root in roots for place in evidence.walker.find(root.value, is_wanted)
+    ]
+    if len({_length(place.value) for _, place in found}) > 1:
+        return  # as arrays they would not fit either, so they are not meant to be mapped
+    for root, place in found:
+        is_scanned_pair = (
+            type(root.value) is tuple and place.parent is None and not call.is_transformed
+        )
+        if not is_array(place.value) and not (is_scanned_pair and len(root.value) <= 2):
+            yield Suspect(place, Role.LEAF, root, call, proven=True)
+
+
+def _length(value: Any) -> int | None:
+    shape = value.shape if is_array(value) else (len(value),)
+    return shape[0] if shape else None
 
 
 def _convert(evidence: Evidence, suspects: list[Suspect]) -> Remedy:
@@ -66,5 +77,16 @@ def _convert(evidence: Evidence, suspects: list[Suspect]) -> Remedy:
         "convert it to an array.",
         f"{function}({short_name(suspects[0])})",
         lambda site: wrap(site, function),
-        safe=all(holds_only_numbers(s.value) for s in suspects),
+        safe=all(map(_is_surely_one_array, suspects)),
+    )
+
+
+def _is_surely_one_array(suspect: Suspect) -> bool:
+    """Not so for what `vmap` was given, which may as well be settings that it should not map."""
+    is_mapped = (
+        suspect.role is Role.LEAF and suspect.call is not None and suspect.call.is_transformed
+    )
+    is_alone = suspect.call is not None and len(suspect.call.traced) == 1
+    return holds_only_numbers(suspect.value) and (
+        not is_mapped or (is_alone and type(suspect.value) is list)
     )
