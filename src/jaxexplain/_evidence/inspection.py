@@ -27,6 +27,12 @@ class Inspection(Evidence):
         self.taker = Call("jit", "jax", [self.root], site, direct=False, frame=None)
         self.probes: list[Probe] = []
 
+    def close(self) -> None:
+        for probe in self.probes:
+            while probe.frames:
+                vars(probe.frames.pop()).clear()
+        super().close()
+
     @cached_property
     def suspects(self) -> list[Suspect]:
         unfit = self.walker.find(self.root.value, _is_unfit_leaf, {float, bool})

@@ -80,7 +80,7 @@ def unhashable_display(site: Site, depth: int = 6) -> tuple[str, Site, str] | No
     if isinstance(made.node, ast.Tuple):
         parts = [(f"[{index}]", made.at(node)) for index, node in enumerate(made.node.elts)]
     elif is_a(record := made.callee, type) and class_attribute(record, "__hash__"):
-        names = [field.name for field in declared_fields(record)] or getattr(record, "_fields", ())
+        names = [field.name for field in declared_fields(record)] or getattr(record, "_fields", [])
         parts = [(f".{name}", made.argument(index, name)) for index, name in enumerate(names)]
     for step, part in parts if depth else ():
         if part and (found := unhashable_display(part, depth - 1)):

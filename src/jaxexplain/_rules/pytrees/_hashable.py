@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from itertools import islice
+from typing import Any
 
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import (
@@ -154,7 +155,7 @@ def make_source_hashable(
             summary = f"remove `{argument.name}` from the static arguments, so that it is traced."
             return Remedy(summary, edits=no_longer_static(call, argument))
         return Remedy("pass a Python number or a tuple.", "int(scalar), or tuple(array.tolist())")
-    cls = origin(site).callee if site else None
+    cls: Any = origin(site).callee if site else None
     if is_a(cls, type) and not is_node_class(cls):
         if any("array" in str(field.type).lower() for field in declared_fields(cls)):
             return Remedy(

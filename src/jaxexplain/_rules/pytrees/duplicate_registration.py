@@ -30,6 +30,7 @@ def duplicate_registration(evidence: Evidence) -> Finding | None:
     if here is None and site and isinstance(site.parent.node, ast.Expr):
         here = site.parent
 
+    spare: Site | None
     if earlier and evidence.below[0].package in ("flax", "chex", "equinox"):
         first, spare = f"at {earlier[0].where}", earlier[0]  # the library's does more
     elif library := registering_library(cls):

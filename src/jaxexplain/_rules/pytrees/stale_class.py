@@ -19,6 +19,7 @@ from jaxexplain._objects import attribute, is_a
 from jaxexplain._rules.blame import site_of
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 
+_CLASS = re.compile(r"(?:<class '[\w.<>]*\.|CustomNode\((?:namedtuple\[)?)(\w+)")
 _COMPARING = re.compile(r"structure|mismatch|does not match", re.IGNORECASE)
 
 
@@ -79,14 +80,13 @@ def _twin(evidence: Evidence) -> Suspect | None:
     message = evidence.message
     if not (evidence.failing_calls and _COMPARING.search(message)):
         return None
-    verdicts: dict[type, bool] = {}
+    repeated = {name for name in {*_CLASS.findall(message)} if message.count(name) > 1}
+    if not repeated:
+        return None
 
     def is_named_twice(value: Any) -> bool:
         cls = type_of(value)
-        if cls not in verdicts:
-            is_ours = is_node(value) and is_users_class(cls)
-            verdicts[cls] = is_ours and message.count(cls.__name__) > 1
-        return verdicts[cls]
+        return cls.__name__ in repeated and is_node(value) and is_users_class(cls)
 
     first: dict[type, Suspect] = {}
     roots = chain(given_to_jax(evidence), flattened_by_jax(evidence))

@@ -105,7 +105,7 @@ def _of_a_function(evidence: Evidence) -> Finding | None:
         cls = type(function)
         if call and function is not UNKNOWN and not is_hashable(function):
             given = next((a for a in call.arguments if a.value is function), None)
-            site, partial = given and given.site, ref("functools.partial")
+            site, partial = given.site if given else None, ref("functools.partial")
             fix = Remedy(
                 f"wrap it in `{partial}`, which is hashed by identity.",
                 f"{partial}(function)",
