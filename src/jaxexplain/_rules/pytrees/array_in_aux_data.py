@@ -40,8 +40,8 @@ from jaxexplain._rules.pytrees._to_data import needed_as_constant, to_data
 
 _COMPARED = "which JAX has to compare with `==` and hash"
 _COMPARING = re.compile(
-    r"metadata fields|metadata.*\b[Aa]rray\(|__eq__|truth value of an array|hashable|custom (dataclass )?node data|"
-    r"could not be broadcast together",
+    r"metadata fields|metadata.*\b[Aa]rray\(|__eq__|truth value of an array|hashable|"
+    r"custom (dataclass )?node data|could not be broadcast together",
     re.DOTALL,
 )
 
