@@ -76,7 +76,12 @@ def test_unknown_intent_gets_advice_only(run, program, words):
 
 
 @pytest.mark.parametrize(
-    "program", ["optimizer.update(w)", "optimizer.update(w, state, w).missing"]
+    "program",
+    [
+        "optimizer.update(w)",
+        "steps = optax.MultiSteps(optax.sgd(0.1), 1)\nsteps.update([w, None], steps.init([w, w]))",
+        "optimizer.update(w, state, w).missing",
+    ],
 )
 def test_near_misses(run, program):
     assert run(SETUP + textwrap.dedent(program)).cause != "missing-params"

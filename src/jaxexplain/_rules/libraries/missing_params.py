@@ -47,9 +47,17 @@ def _update_without_params(evidence: Evidence) -> Frame | None:
         return None
     if updates[-1].name == "apply_updates" or "argument" in evidence.message.partition("`")[0]:
         return None
-    # Most of them check. The others trip over the None.
-    text = evidence.message
-    return updates[-1] if "`params`" in text or "None" in text or "parameters" in text else None
+    # Most of them check. The others trip over the None, or map over it as a whole tree.
+    update, text = updates[-1], evidence.message
+    inner = evidence.below[evidence.below.index(update) + 1 :]
+    if inner:
+        return update if _maps_over_none(inner[0]) else None
+    return update if "param" in text or "None" in text else None
+
+
+def _maps_over_none(frame: Frame) -> bool:
+    rest = frame.locals.get("rest") if frame.name in ("map", "tree_map") else None
+    return type(rest) is tuple and any(tree is None for tree in (frame.locals.get("tree"), *rest))
 
 
 def _made_by(called: Site | None) -> str:
