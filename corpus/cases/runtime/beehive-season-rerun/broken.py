@@ -1,12 +1,10 @@
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 
 
-@jax.tree_util.register_dataclass
-@dataclass
-class Hive:
+class Hive(NamedTuple):
     honey: jax.Array
 
 
@@ -14,9 +12,7 @@ spring = Hive(jnp.array(1.0))
 
 
 # The cell with the class is run again.
-@jax.tree_util.register_dataclass
-@dataclass
-class Hive:
+class Hive(NamedTuple):
     honey: jax.Array
 
 
