@@ -49,11 +49,12 @@ def x(devices):
 
 @contextlib.contextmanager
 def watching():
-    """The names of the Python and C functions that are called meanwhile."""
+    """The names of the Python and C functions that are called meanwhile. Ours get a prefix."""
     called = set()
 
     def record(frame, event, function):
-        called.add(function.__name__ if event == "c_call" else frame.f_code.co_name)
+        prefix = "our " if frame.f_globals.get("__name__", "").startswith("jaxexplain") else ""
+        called.add(function.__name__ if event == "c_call" else prefix + frame.f_code.co_name)
 
     sys.setprofile(record)
     try:
@@ -113,8 +114,8 @@ def test_a_diagnosis_reads_no_array_and_runs_no_computation(x, cause):
         with watching() as called, jax.transfer_guard("disallow_explicit"):
             block.__exit__(type(error), error, error.__traceback__)
         assert diagnose(error).cause == cause
-    assert "investigate" in called
-    assert not called & {"_value", "__array__", "block_until_ready", "bind", "cache_miss"}
+    assert "our investigate" in called
+    assert called & {"_value", "__array__", "block_until_ready", "bind", "cache_miss"} == set()
 
 
 DISTRIBUTED = """

@@ -6,7 +6,7 @@ import ast
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from types import CellType, FunctionType, MethodType
+from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
 from jaxexplain._evidence.callees import Callee, callee_of
@@ -204,8 +204,7 @@ def _bind(
     args: Sequence[Any], kwargs: Mapping[str, Any], callee: Callee | None, entry: Frame | None
 ) -> list[Argument]:
     if callee is None and entry is not None:
-        closure = tuple(CellType() for _ in entry.code.co_freevars)
-        callee = Callee(FunctionType(entry.code, {}, closure=closure))
+        callee = Callee(_stand_in(entry.code, {}))
     return [
         *(
             Argument(callee.parameter(i) if callee else f"args[{i}]", value, None, i)
@@ -288,6 +287,20 @@ def _applied_in_place(function: Site) -> Transformation | None:
     for name in _PUBLIC_TRANSFORMATIONS:
         if function.calls(f"jax.{name}") and (inner := function.argument(0, "fun")):
             options = {k.arg: function.at(k.value).value for k in function.node.keywords if k.arg}
-            if inner.value is not UNKNOWN and len(function.node.args) <= 1:
-                return Transformation(name, inner.value, options)
+            wrapped = _lambda_at(inner) if isinstance(inner.node, ast.Lambda) else inner.value
+            if wrapped is not UNKNOWN and len(function.node.args) <= 1:
+                return Transformation(name, wrapped, options)
     return None
+
+
+def _lambda_at(site: Site) -> Any:
+    """A stand-in for a lambda that was a temporary. Its code is still among its frame's."""
+    for code in site.frame.code.co_consts if site.frame else ():
+        if type(code) is CodeType and site.source.definition_of(code) is site.node:
+            return _stand_in(code, site.frame.globals if site.frame else {})
+    return UNKNOWN
+
+
+def _stand_in(code: CodeType, namespace: dict[str, Any]) -> FunctionType:
+    """A function to read parameters and source from. It is never called."""
+    return FunctionType(code, namespace, closure=tuple(CellType() for _ in code.co_freevars))

@@ -40,10 +40,8 @@ def cell_number(text: str) -> int | None:
     history = getattr(running_shell(), "history_manager", None)
     if history is None:
         return None
-    inputs: list[tuple[int, Any]] = list(
-        enumerate(zip(history.input_hist_parsed, history.input_hist_raw, strict=False))
-    )
-    for number, (parsed, typed) in reversed(inputs[1:]):
+    for number in reversed(range(1, len(history.input_hist_raw))):
+        parsed, typed = history.input_hist_parsed[number], history.input_hist_raw[number]
         if parsed == text.rstrip("\n") or ("%time" in typed and find_in(typed, text)):
             return number
     return None

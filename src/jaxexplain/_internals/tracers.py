@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from types import CodeType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,6 +20,7 @@ _GATES = {
     "check_scalar_conversion": "arr",
     "_verify_params_are_hashable": "v",
 }
+_TRACE_STARTS = ("trace_to_jaxpr", "_batch_inner")
 _LIKELIEST = ("tracer", "val", "arg", "self", "length", "idx")
 
 
@@ -68,11 +70,11 @@ def refused_assignment(frames: Sequence[Frame]) -> Any:
 
 
 def creation_stack(tracer: Any) -> list[CodeType]:
-    """The code that was running when a tracer was made, innermost first. Not all record it."""
+    """The traced code that was running when a tracer was made, innermost first, if recorded."""
     for name in ("_line_info", "source_info"):
         codes = attempt(lambda name=name: getattr(tracer, name).traceback.raw_frames()[0])
         if codes is not UNKNOWN:
-            return list(codes)
+            return list(takewhile(lambda code: not code.co_name.startswith(_TRACE_STARTS), codes))
     return []
 
 

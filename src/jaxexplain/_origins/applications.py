@@ -40,14 +40,14 @@ def application_of(call: Call, *spellings: str) -> Application | None:
     `spellings` are the dotted names to look for, where they are not JAX's own for `call.name`.
     """
     names = spellings or _SPELLINGS.get(call.name, (f"jax.{call.name}",))
-    if found := list(_on_the_way_to(call, names)):
-        return found[0]
+    if found := next(_on_the_way_to(call, names), None):
+        return found
     definition = function_definition(call.wraps, call.site)
     if definition is None:
         return None
     for decorator in getattr(definition.node, "decorator_list", ()):
-        if found_decorator := _match(definition.at(decorator), names, definition):
-            return found_decorator
+        if found := _match(definition.at(decorator), names, definition):
+            return found
     module = definition.at(definition.source.tree)
     applied = [found for site in module.walk(ast.Call) if (found := _match(site, names, None))]
     certain = [found for found in applied if _is_applied_to(found.site, call)]
