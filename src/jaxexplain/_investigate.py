@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import functools
 import importlib
 import pkgutil
@@ -78,7 +79,9 @@ def _fix(remedy: Remedy, site: Site | None) -> Fix:
     code = remedy.code and speller.spell(remedy.code)
     if code and site:
         code = "\n".join([*speller.missing, code])
-    return Fix(speller.spell(remedy.summary), code, remedy.safe and patch is not None, patch)
+    edits_a_check = any(isinstance(edit.site.statement.node, ast.Assert) for edit in remedy.edits)
+    safe = remedy.safe and patch is not None and not edits_a_check
+    return Fix(speller.spell(remedy.summary), code, safe, patch)
 
 
 def _other_offenders(finding: Finding, evidence: Evidence) -> str | None:

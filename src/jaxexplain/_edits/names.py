@@ -29,6 +29,7 @@ _CUSTOMARY = {
     "flax.core.unfreeze": ("from flax.core import unfreeze", "unfreeze"),
     "typing.Any": ("from typing import Any", "Any"),
     "functools.partial": ("from functools import partial", "partial"),
+    "jax.flatten_util.ravel_pytree": ("from jax.flatten_util import ravel_pytree", "ravel_pytree"),
     "jax.experimental.sparse": ("from jax.experimental import sparse", "sparse"),
 }
 

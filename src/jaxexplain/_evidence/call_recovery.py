@@ -10,13 +10,15 @@ from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
 from jaxexplain._evidence.callees import Callee, callee_of
-from jaxexplain._evidence.calls import HIGHER_ORDER, Argument, Call
+from jaxexplain._evidence.calls import CONVERTERS, HIGHER_ORDER, Argument, Call
 from jaxexplain._evidence.frames import Frame
 from jaxexplain._evidence.ownership import Owner
 from jaxexplain._evidence.site import Site
+from jaxexplain._evidence.trees import Walker
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._internals import transformations
 from jaxexplain._internals.frame_values import operator_operands
+from jaxexplain._internals.pytree_frames import applies_mapped_function
 from jaxexplain._internals.transformations import Transformation
 from jaxexplain._objects import is_a
 
@@ -98,7 +100,7 @@ def _is_entry(frame: Frame) -> bool:
         return frame.is_function and bool(caller and caller.is_users)
     if not caller or not caller.is_jax or transformations.is_boundary(frame.caller.code):  # type: ignore[union-attr]
         return True
-    return frame.name == "jacfun"
+    return frame.name == "jacfun" or applies_mapped_function(caller)
 
 
 def _from_frames(frames: Sequence[Frame], user: Frame, outer: Call | None) -> Call | None:
@@ -123,6 +125,8 @@ def _from_frames(frames: Sequence[Frame], user: Frame, outer: Call | None) -> Ca
             call.wraps = own  # a library's transformation of the user's function
             args = args[1:] if entry.code.co_varnames[:1] == ("self",) else args
 
+    if caller and outer and outer.direct and call.name in CONVERTERS and _maps(caller, outer):
+        return replace(call, arguments=[_named_in_tree(args[0], outer)]) if args else None
     if caller and caller.is_jax and not _is_users_own(call, outer):
         return None
     if direct and site and not call.is_transformed and call.name not in HIGHER_ORDER:
@@ -139,6 +143,17 @@ def _from_frames(frames: Sequence[Frame], user: Frame, outer: Call | None) -> Ca
     elif outer and outer.is_transformed and call.is_transformed:
         _inherit_sites(call, outer)
     return call
+
+
+def _maps(caller: Frame, outer: Call) -> bool:
+    return outer.name == "tree.map" and applies_mapped_function(caller)
+
+
+def _named_in_tree(leaf: Any, mapping: Call) -> Argument:
+    """What `tree.map` gave its function, under its path in the tree."""
+    tree = mapping["tree"]
+    place = next(Walker().find(tree.value, lambda value: value is leaf), None) if tree else None
+    return Argument(tree.written + place.suffix if tree and place else "a leaf", leaf, None, 0)
 
 
 def _set_transformation(call: Call, found: Transformation) -> None:
@@ -224,7 +239,11 @@ def _attach_sites(call: Call, site: Site, trust_source: bool) -> None:
             written = receivers[position]
         else:
             written = site.argument(position and position - len(receivers), argument.name)
-        stated = written.value if written and written.path and trust_source else UNKNOWN
+        # The function may have rebound its parameter, as when it normalises an axis.
+        is_plain = written and (
+            written.path or isinstance(written.node, ast.Constant | ast.UnaryOp)
+        )
+        stated = written.value if written and is_plain and trust_source else UNKNOWN
         value = argument.value if stated is UNKNOWN else stated
         call.arguments[index] = replace(argument, site=written, value=value)
 

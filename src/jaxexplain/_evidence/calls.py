@@ -34,6 +34,8 @@ HIGHER_ORDER = {
     "device_put": HigherOrder((), ("x",)),
 }
 DIFFERENTIATORS = ("grad", "value_and_grad", "jacfwd", "jacrev")
+CONVERTERS = ("array", "asarray")
+JOINERS = ("stack", "concatenate", "concat", "hstack", "vstack", "dstack", "column_stack", "block")
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,7 +33,7 @@ def given_to_jax(evidence: Evidence, *, enclosing: bool = False) -> Iterator[Roo
         yield Root(evidence.root, Role.LEAF, evidence.taker)
     calls = evidence.failing_calls
     for call in [*calls, *(c for c in reversed(evidence.calls) if c.entered and enclosing)]:
-        arguments = call.handed_on or call.arguments
+        arguments = call.handed_on or [*spread_arguments(call), *call.arguments]
         yield from (Root(a, Role.LEAF, call) for a in arguments if a.value is not UNKNOWN)
     if result := evidence.result:
         yield Root(result, Role.RESULT, next(c for c in reversed(calls) if c.functions))

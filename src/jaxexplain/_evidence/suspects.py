@@ -16,7 +16,7 @@ import numpy as np
 from jaxexplain._evidence.arrays import is_array, is_jax_array, is_number
 from jaxexplain._evidence.call_recovery import operands_of
 from jaxexplain._evidence.callees import callee_of
-from jaxexplain._evidence.calls import Argument, Call
+from jaxexplain._evidence.calls import CONVERTERS, JOINERS, Argument, Call
 from jaxexplain._evidence.frames import Frame
 from jaxexplain._evidence.kinds import NODE_KINDS, Kind, holds_jax_array, kind_of
 from jaxexplain._evidence.site import Site
@@ -29,8 +29,6 @@ from jaxexplain._objects import class_attribute, is_a
 if TYPE_CHECKING:
     from jaxexplain._evidence.evidence import Evidence
 
-CONVERTERS = ("array", "asarray")
-JOINERS = ("stack", "concatenate", "concat", "hstack", "vstack", "dstack", "column_stack", "block")
 _ARRAY_ATTRIBUTES = frozenset(name for name in dir(jax.Array) if not name.startswith("_")) - {
     "copy", "sort", "item", "flat", "device", "take", "compress", "repeat", "view", "trace",
 }  # fmt: skip
@@ -69,7 +67,8 @@ class Suspect:
         if site and self.place.parent is None and not by_parameter:
             return (site.brief,)
         is_named = by_parameter or bool(self.call and self.call.traces)
-        root = self.root.name if is_named else self.root.written
+        is_cut_short = self.root.written.endswith("...")
+        root = self.root.name if is_named or is_cut_short else self.root.written
         is_product = (
             self.place.parent and isinstance(site and site.node, ast.BinOp) and not is_named
         )

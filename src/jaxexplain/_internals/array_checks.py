@@ -38,6 +38,11 @@ def refused_dtypes(frames: Sequence[Frame]) -> bool:
     return any(name.endswith("dtype_rule") or name in _DTYPE_CHECKS for name in _names(frames))
 
 
+def raised_by_transformation(frames: Sequence[Frame]) -> bool:
+    """Whether `grad`, `vmap` or the like objected itself, and no operation under it."""
+    return bool(frames) and frames[-1].module in ("jax._src.api", "jax._src.api_util")
+
+
 def refused_axis(frames: Sequence[Frame]) -> tuple[int, int] | None:
     """An axis that is out of range, and the number of axes."""
     axis, rank = (_local(frames[-1:], "canonicalize_axis", name) for name in ("axis", "num_dims"))

@@ -75,11 +75,16 @@ def mapped_trees(frames: Sequence[Frame]) -> tuple[Any, Sequence[Any], Any] | No
 def leaves_being_mapped(frames: Sequence[Frame]) -> tuple[Frame, Sequence[Any]] | None:
     """The innermost `tree.map` whose function is running, and the leaves that it was given."""
     for frame in reversed(frames):
-        caller = frame.caller
-        if frame.name == "<genexpr>" and caller and caller.is_jax and caller.name in _MAPS:
+        if frame.caller and applies_mapped_function(frame):
             leaves = frame.locals.get("xs")
-            return (caller, leaves) if type(leaves) is tuple else None
+            return (frame.caller, leaves) if type(leaves) is tuple else None
     return None
+
+
+def applies_mapped_function(frame: Frame) -> bool:
+    """Whether this is the loop in which `tree.map` calls its function."""
+    caller = frame.caller
+    return frame.name == "<genexpr>" and bool(caller and caller.is_jax and caller.name in _MAPS)
 
 
 def compared_treedefs(frames: Sequence[Frame]) -> tuple[str, Any, Any] | None:

@@ -14,6 +14,7 @@ MAX_LINES = 45
 MAX_CODE_WIDTH = 160
 
 Line = list[tuple[str, str]]  # (style, text)
+_CHECK_IT = "(check it)"
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
@@ -59,7 +60,7 @@ def _lines(diagnosis: Diagnosis, fixes: int, code_lines: int) -> Iterator[Line]:
 
 
 def safety(fix: Fix) -> str:
-    return "" if fix._patch is None else " (safe)" if fix.safe else " (check it)"
+    return "" if fix._patch is None else " (safe)" if fix.safe else f" {_CHECK_IT}"
 
 
 def code_of(fix: Fix, shown: Location | None) -> Iterator[tuple[str, str]]:
@@ -105,7 +106,7 @@ def _paragraph(
     parts = printable(text[:2000]).split("`")
     parts[1::2] = [code.replace(" ", _NO_BREAK) if len(code) < 60 else code for code in parts[1::2]]
     lines = textwrap.wrap(
-        "`".join(parts),
+        "`".join(parts).replace(_CHECK_IT, _CHECK_IT.replace(" ", _NO_BREAK)),
         WIDTH,
         initial_indent=" " * min(len(label), WIDTH - 1),
         subsequent_indent=" " * indent,

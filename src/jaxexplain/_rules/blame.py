@@ -43,7 +43,7 @@ def culprits(suspects: Sequence[Suspect], what: Callable[[Suspect], str]) -> lis
     shown: list[Culprit] = []
     for group in list(groups.values())[:MAX_GROUPS]:
         for suspect in group[:MAX_PER_GROUP]:
-            text = f"is {what(suspect)}{'' if shown else _provenance(suspect)}"
+            text = f"is {what(suspect)}{'' if shown else _alias(suspect) + _provenance(suspect)}"
             if len(group) > MAX_PER_GROUP and suspect is group[MAX_PER_GROUP - 1]:
                 text += f", and {len(group) - MAX_PER_GROUP:,} more like it"
             shown.append(Culprit(suspect.path, text, suspect.steps))
@@ -62,6 +62,14 @@ def site_of(suspect: Suspect) -> Site | None:
     return suspect.written[0] or call
 
 
+def _alias(suspect: Suspect) -> str:
+    """The caller's name for it, where the path begins with another: the parameter's."""
+    written = suspect.root.site.path if suspect.root.site else None
+    if not written or suspect.path.startswith(written):
+        return ""
+    return f", passed {'in' if suspect.place.parent else 'as'} `{written}`"
+
+
 def _provenance(suspect: Suspect) -> str:
     """Where the value was made, if that is not on the line that the report shows."""
     made, shown = expressions(trail_of(suspect)), site_of(suspect)
@@ -69,7 +77,7 @@ def _provenance(suspect: Suspect) -> str:
         return ""
     if isinstance(made[-1].node, ast.Name):
         return ""
-    if isinstance(made[-1].node, ast.Constant):
+    if isinstance(made[-1].node, ast.Constant) or made[-1].text in ("[]", "{}"):
         return f", from {made[-1].where}"
     return f", from `{made[-1].brief}` ({made[-1].where})"
 

@@ -12,10 +12,13 @@ from jaxexplain._evidence.kinds import NODE_KINDS, Kind, kind_of
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.trees import leaves, type_of
 from jaxexplain._guard import UNKNOWN, attempt
+from jaxexplain._internals.transformations import wrapped_by
 from jaxexplain._libraries import equinox
 from jaxexplain._libraries.static_fields import make_static, static_marker
 from jaxexplain._objects import is_a
 from jaxexplain._origins.applications import Application, application_of
+from jaxexplain._origins.definitions import function_definition
+from jaxexplain._origins.parts import uses_of
 from jaxexplain._rules.finding import Remedy
 
 
@@ -85,7 +88,8 @@ def whole_arguments_static(suspects: Sequence[Suspect]) -> Remedy | None:
         or not all(_has_no_array(r.value) for r in roots)
     ):
         return None
-    return static_arguments(call, roots, safe=not any(_has_numbers(root.value) for root in roots))
+    has_numbers = any(_has_numbers(root.value) for root in roots)
+    return static_arguments(call, roots, safe=not has_numbers and _stays_inside(call, roots))
 
 
 def static_field(suspects: Sequence[Suspect]) -> Remedy | None:
@@ -141,9 +145,26 @@ def filtered_transformation(suspects: Sequence[Suspect]) -> Remedy | None:
         return Remedy(
             f"use `{name}`, which traces a model's arrays and leaves the rest of it alone.",
             edits=edits,
-            safe=first.call.name == "jit",
+            safe=first.call.name == "jit" and _stays_inside(first.call, [first.root]),
         )
     return None
+
+
+def _stays_inside(call: Call, arguments: Sequence[Argument]) -> bool:
+    """Whether the function neither returns these nor hands them on, to be refused further in."""
+    definition = function_definition(call.wraps, call.site)
+    if definition is None or call.outer or wrapped_by(call.wraps):
+        return False
+    for use in (use for argument in arguments for use in uses_of(argument.name, definition)):
+        holder = use.parent
+        while isinstance(holder.node, ast.Tuple | ast.List | ast.Dict | ast.keyword):
+            holder = holder.parent
+        is_called = getattr(holder.node, "func", None) is use.node or holder.calls(
+            "jax.vmap", "builtins.getattr", "builtins.len", "builtins.range", "builtins.print"
+        )
+        if isinstance(holder.node, ast.Return | ast.Call | ast.Assign) and not is_called:
+            return False
+    return True
 
 
 def _has_no_array(tree: Any) -> bool:

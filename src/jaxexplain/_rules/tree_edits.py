@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -49,9 +50,16 @@ def own_origin(made: Sequence[Site]) -> Site:
     """The earliest of a value's expressions that nothing else in the program depends on."""
     for site in made[:-1]:
         scope = site.function or site.at(site.source.tree)
-        if isinstance(site.node, ast.Name) and len(uses_of(site.text, scope)) > 1:
+        uses = uses_of(site.text, scope) if isinstance(site.node, ast.Name) else []
+        if sum(not _is_shadowed(use, scope) for use in uses) > 1:
             return site
     return made[-1]
+
+
+def _is_shadowed(use: Site, scope: Site) -> bool:
+    """Whether a function inside `scope` has a variable of its own under this name."""
+    inner = takewhile(lambda node: node is not scope.node, use.source.scopes_round(use.node))
+    return any(use.text in use.source.bindings(node) for node in inner)
 
 
 def recast(site: Site, present: ArrayType, wanted: ArrayType) -> Edit:

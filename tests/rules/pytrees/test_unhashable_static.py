@@ -11,7 +11,7 @@ def test_an_array_is_no_longer_static(run):
         f(x, x, 3)
     """)
     assert outcome.report == snapshot("""\
-jaxexplain [unhashable-static]: `m` is static, so JAX has to hash it, and an
+jaxexplain [unhashable-static]: `m` is static, so JAX has to hash it, and a JAX
   array cannot be hashed.
   --> main.py:10
    |

@@ -5,20 +5,21 @@ def test_a_series_in_an_array_function(run):
     outcome = run("""
         import pandas as pd
         heights = pd.Series([1.0, 2.0])
-        assert jnp.sum(heights) == 3
+        total = jnp.sum(heights)
+        assert total == 3
     """)
     assert outcome.report == snapshot("""\
 jaxexplain [foreign-array]: `heights` is a pandas Series, which `jnp.sum` does
   not take for an array.
  --> main.py:7
   |
-7 | assert jnp.sum(heights) == 3
-  |                ^^^^^^^
+7 | total = jnp.sum(heights)
+  |                 ^^^^^^^
    heights is a pandas Series, from `pd.Series([1.0, 2.0])` (main.py:6)
 
 fix: take its values as an array. (safe)
-  - assert jnp.sum(heights) == 3
-  + assert jnp.sum(heights.to_numpy()) == 3
+  - total = jnp.sum(heights)
+  + total = jnp.sum(heights.to_numpy())
 more: jaxexplain show foreign-array\
 """)
     assert outcome.repaired()

@@ -9,7 +9,7 @@ def test_a_default_is_followed_through_jit(run):
     """)
     assert outcome.report == snapshot("""\
 jaxexplain [none-operand]: `b` is None where this operation needs an array: it
-  is the default of `bias`, which the caller left out.
+  is the default of `bias`, and the caller gave no other value.
  --> main.py:6
   |
 6 |     return jax.jit(lambda x, b: x + b)(x, bias)

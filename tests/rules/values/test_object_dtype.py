@@ -16,7 +16,8 @@ jaxexplain [object-dtype]: `data['size']` is a NumPy array of dtype object,
   |
 7 | total = jax.jit(lambda data: data["size"] @ data["weight"])(batch)
   |                                                             ^^^^^
-   data['size'] is a NumPy object[2], from `table[:, 1]` (main.py:6)
+   data['size'] is a NumPy object[2], passed in `batch`, from `table[:, 1]`
+     (main.py:6)
 
 fix: convert it to a numeric dtype. (safe)
   main.py:6

@@ -97,7 +97,7 @@ def _swapped(site: Site) -> Remedy | None:
         if len(keys) == 1:
             edits = [replace(given, item(keys[0])), replace(keys[0], item(given))]
             return Remedy(
-                f"put `{keys[0].brief}` where the key goes.",
+                f"swap `{given.brief}` and `{keys[0].brief}` in the call at {call.where}.",
                 edits=edits if len(others) == 1 else [],
             )
     return None
@@ -163,4 +163,7 @@ def _one_of_many(
         return [pick, Remedy(summary, mapped)]
     shapes = [one.value for one in call.walk(ast.Tuple)]
     is_batched = any(type(shape) is not tuple or shape[:1] == batch for shape in shapes)
-    return [Remedy(summary, mapped, [] if is_batched else [replace(call, mapped)]), pick]
+    if is_batched:
+        one = Remedy("if the shape already has a place for each item, pass one key: it fills all.")
+        return [one, Remedy(f"{summary} Then give the shape of one draw.")]
+    return [Remedy(summary, mapped, [replace(call, mapped)]), pick]

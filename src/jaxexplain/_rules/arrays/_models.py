@@ -145,7 +145,14 @@ def _mapped(evidence: Evidence, given: Operand, extra_axes: int) -> Remedy:
     summary = f"map it over the batch with `{ref('jax.vmap')}`."
     if chosen and len(chosen.node.args) == 1 and not chosen.node.keywords and extra_axes == 1:
         return Remedy(summary, edits=[wrap(chosen.at(chosen.node.func), ref("jax.vmap"))])
-    return Remedy(summary, f"{ref('jax.vmap')}(model)({given.name})")
+    site = evidence.site
+    function = getattr(site and site.node, "func", None)
+    mapped = site.at(function).brief if site and function else "model"
+    for _ in range(extra_axes):
+        mapped = f"{ref('jax.vmap')}({mapped})"
+    return Remedy(
+        summary + " That takes one for each axis." * (extra_axes > 1), f"{mapped}({given.name})"
+    )
 
 
 def loss_targets(evidence: Evidence, call: Call) -> Misfit | None:

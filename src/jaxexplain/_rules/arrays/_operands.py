@@ -11,10 +11,10 @@ from typing import Any
 
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._evidence.arrays import ArrayType, array_type, is_array
-from jaxexplain._evidence.calls import Argument, Call
+from jaxexplain._evidence.calls import JOINERS, Argument, Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.site import Site
-from jaxexplain._evidence.suspects import JOINERS, part_of_display
+from jaxexplain._evidence.suspects import part_of_display
 from jaxexplain._evidence.trees import Key
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._origins.trail import expressions, trail

@@ -229,6 +229,12 @@ def _mask_of_other_shape(array: Operand, parts: list[Index]) -> Finding | None:
         if mask and mask.has(jnp.bool_) and mask.shape != array.shape[axis : axis + used]:
             fits = [a for a in range(array.rank) if array.shape[a : a + used] == mask.shape]
             fix = Remedy(f"compute the mask from `{array.name}` itself, or slice both alike.")
+            if used == 1 and array.shape[axis : axis + 1] == (mask.shape[0] + 1,):
+                fix = Remedy(
+                    "it is one item short, as differences between neighbours are. Slice off the "
+                    f"end of `{array.name}` that has no partner.",
+                    f"{array.atom}[1:][{part.name}]  # or [:-1]" if len(parts) == 1 else None,
+                )
             if len(fits) == len(parts) == 1 and part.site:
                 at = part.site.source.extent(part.site.node)[0]
                 edit = Edit(part.site, at, at, ":, " * fits[0])

@@ -14,7 +14,7 @@ from jaxexplain._evidence.calls import Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.site import Site
 from jaxexplain._guard import UNKNOWN
-from jaxexplain._internals.array_checks import refused_dtypes
+from jaxexplain._internals.array_checks import raised_by_transformation, refused_dtypes
 from jaxexplain._libraries.assertions import broken_annotation, chex_refused_dtype
 from jaxexplain._libraries.layers import layer_in
 from jaxexplain._rules.arrays._fitting import suffixed
@@ -72,7 +72,8 @@ def _is_data(number: Operand) -> bool:
 
 
 def _is_about_dtypes(evidence: Evidence, call: Call) -> bool:
-    if call.traces and call.name != "jvp" and len(evidence.failing_calls) < 2:
+    is_alone = call.traces and len(evidence.failing_calls) < 2
+    if call.name != "jvp" and (is_alone or raised_by_transformation(evidence.below)):
         return False
     if refused_dtypes(evidence.below) or chex_refused_dtype(evidence):
         return True
@@ -182,15 +183,14 @@ def _unequal(evidence: Evidence, call: Call, operands: list[Operand]) -> Finding
     data = [one for one in operands if not re.match(r"pred|which|start_ind|index", one.parameter)]
     if len({one.type.dtype for one in data}) < 2:
         return None
-    # Floats over integers, so that nothing is cut off. A buffer keeps its own precision.
-    is_update = "update" in call.name
+    # Floats over integers, so that nothing is cut off. But a buffer keeps its own dtype.
     model = max(
-        data,
+        data[:1] if "update" in call.name else data,
         key=lambda one: (
             one.type.has(jnp.complexfloating),
             one.type.has(jnp.inexact),
             not one.type.weak,
-            is_update or jnp.dtype(one.type.dtype).itemsize,
+            jnp.dtype(one.type.dtype).itemsize,
         ),
     )
     odd = [one for one in data if one.type.dtype != model.type.dtype]

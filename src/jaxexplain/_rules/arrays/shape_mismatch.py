@@ -6,10 +6,14 @@ import re
 
 import jax
 
-from jaxexplain._evidence.calls import Call
+from jaxexplain._evidence.calls import CONVERTERS, Call
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.suspects import CONVERTERS
-from jaxexplain._internals.array_checks import clashing_shapes, refused_axis, refused_shapes
+from jaxexplain._internals.array_checks import (
+    clashing_shapes,
+    raised_by_transformation,
+    refused_axis,
+    refused_shapes,
+)
 from jaxexplain._libraries.assertions import chex_refused_shape
 from jaxexplain._libraries.layers import layer_in, misshapen_parameter
 from jaxexplain._rules.arrays import _broadcasting, _models, _products, _rearranging
@@ -90,7 +94,8 @@ def _is_about_shapes(evidence: Evidence, call: Call) -> bool:
         return True
     if not isinstance(evidence.error, TypeError | ValueError) or not below:
         return False
-    if call.traces and call.name != "jvp" and not layer_in(below):
+    is_transformation = call.traces or raised_by_transformation(below)
+    if is_transformation and call.name != "jvp" and not layer_in(below):
         return False
     if call.name in (*CONVERTERS, "getitem", "tree.map", "device_put"):
         return False

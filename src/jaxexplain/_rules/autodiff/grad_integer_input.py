@@ -62,12 +62,10 @@ def grad_integer_input(evidence: Evidence) -> Finding | None:
     else:
         fixes = [_to_float(suspects), other and Remedy(other.summary, other.code)]
     reason = "its gradient would be an empty float0 array, which no update can use"
-    written = first.root.site.path if first.root.site else None
-    passed = f" (passed as `{written}`)" if written and written != first.root.name else ""
     return blame(
         suspects,
         f"`{spelt(failed)}` differentiates {function_title(failed.function, evidence.site)} with "
-        f"respect to `{first.root.name}`{passed}, and "
+        f"respect to `{first.root.name}`, and "
         f"{f'`{first.path}`' if first.place.parent else 'that'} is "
         f"{traced_type(first.value)}, not a float.",
         fixes,
@@ -95,7 +93,9 @@ def _is_meant_discrete(suspect: Suspect, definition: Site | None) -> bool:
         return True
     uses = uses_of(name, definition) if definition else []
     if definition and names:
-        uses += [c.parent for c in definition.walk(ast.Constant) if c.node.value == name]
+        module = definition.at(definition.source.tree)  # a field is also read by methods
+        uses += [a for a in module.walk(ast.Attribute) if a.node.attr == name]
+        uses += [c.parent for c in module.walk(ast.Constant) if c.node.value == name]
     return any(map(_counts_or_indexes, uses))
 
 

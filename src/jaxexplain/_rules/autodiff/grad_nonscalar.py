@@ -9,7 +9,7 @@ import numpy as np
 
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
-from jaxexplain._edits.operations import Edit, append, wrap
+from jaxexplain._edits.operations import Edit, append, replace, wrap
 from jaxexplain._evidence.array_trees import sketch
 from jaxexplain._evidence.arrays import ArrayType, array_type
 from jaxexplain._evidence.calls import DIFFERENTIATORS
@@ -20,11 +20,12 @@ from jaxexplain._evidence.trees import Key
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._internals.derivatives import refused_output
 from jaxexplain._internals.transformations import wrapped_by
+from jaxexplain._origins.definitions import function_definition
 from jaxexplain._origins.parts import elements, sole_return, written_at
 from jaxexplain._rules.autodiff._application import application, spelt
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 from jaxexplain._rules.functions import function_name, function_title
-from jaxexplain._rules.values._missing_return import missing_return
+from jaxexplain._rules.missing_return import missing_return
 
 _ELEMENTWISE = frozenset(
     {
@@ -58,16 +59,25 @@ def grad_nonscalar(evidence: Evidence) -> Finding | None:
             "be what you want."
         )
     needed = "real values" if failed.name.startswith("jac") else "one real scalar"
-    title = function_title(failed.function, evidence.site)
+    given = _as_given(failed)
+    name = given.brief if given else function_name(failed.function, "f")
+    title = f"`{name}`" if given else function_title(failed.function, evidence.site)
     subject = f"the gradient of {title} is" if _is_derivative(failed) else f"{title} returns"
     source = f", from `{made[-1].brief}` ({made[-1].where})" if made else ""
     return Finding(
         f"`{spelt(failed)}` needs {needed}, and {subject} {sketch(output)}.",
-        [Culprit(f"{function_name(failed.function, 'f')}(...)", f"is {sketch(output)}{source}")],
+        [Culprit(f"{name}(...)", f"is {sketch(output)}{source}")],
         fixes,
         notes=[note],
         proof=Proof.ROOT,
     )
+
+
+def _as_given(failed: Differentiation) -> Site | None:
+    """The name under which it was passed, for a function that is not the user's: a model, say."""
+    made = None if function_definition(failed.function) else application(failed)
+    given = made.site.argument(0, "fun") if made else None
+    return given if given and given.path else None
 
 
 def _is_derivative(failed: Differentiation) -> bool:
@@ -107,6 +117,9 @@ def _fixes(failed: Differentiation, output: Any, made: list[Site]) -> list[Remed
         ]
     if {*found.shape} == {1}:
         edits = [append(made[0], ".squeeze()")] if made else []
+        if (given := _as_given(failed)) and len(failed.inner.arguments) == 1:
+            parameter = "x" if given.text.partition(".")[0] != "x" else "point"
+            edits = [replace(given, f"lambda {parameter}: {given.text}({parameter}).squeeze()")]
         return [
             Remedy("it is one number already: drop its axes of size 1.", "(...).squeeze()", edits)
         ]

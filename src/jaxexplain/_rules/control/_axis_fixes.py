@@ -40,6 +40,8 @@ def usual_size(mapping: Mapping, mapped: Sequence[MappedLeaf]) -> int | None:
     """The size that the batch most likely has."""
     if type(mapping.size) is int:
         return mapping.size
+    # A keyword argument is mapped whether or not its author knew, so it has no say.
+    mapped = [leaf for leaf in mapped if leaf.argument.position is not None] or mapped
     groups: dict[Argument, list[MappedLeaf]] = {}
     for leaf in mapped:
         groups.setdefault(leaf.argument, []).append(leaf)
@@ -107,7 +109,9 @@ def size_fixes(
     arguments = list(dict.fromkeys(leaf.argument for leaf in odd))
     is_chosen = mapping.is_per_argument
     is_evident = first.size is None or any(
-        _is_shared(a) or len({leaf.size for leaf in odd if leaf.argument is a}) > 1
+        _is_shared(a)
+        or a.position is None
+        or len({leaf.size for leaf in odd if leaf.argument is a}) > 1
         for a in arguments
     )
     moved = _with_axes(mapping, odd, usual, [_other_axis(leaf, size) for leaf in odd])

@@ -152,7 +152,8 @@ def no_prefix(
     for change in found:
         spec, value = sides(change)
         spec = axes_text(change.left, None) or spec
-        value = describe(change.right) if type(change.right) is dict else value
+        if type(change.right) is dict or value.startswith("one "):
+            value = describe(change.right)
         path = f"{option}{''.join(map(str, entry))}{change.place.suffix}"
         culprits.append(Culprit(name + change.place.suffix, f"is {value}, but {path} is {spec}"))
     fix = Remedy(

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import itertools
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -110,6 +112,8 @@ def _take_more(
 ) -> Remedy:
     if call.name == "fori_loop" and needed:
         names, summary = ["_", *needed], "take the loop index first, even if it is not used."
+    elif call.name in BRANCHINGS and (placed := _placed_by_name(needed, passed)):
+        names, summary = placed, "take all that is passed, even what is not used."
     elif call.name in BRANCHINGS or (call.name == "scan" and needed and passed["x"] is None):
         names = [*needed, "_" if len(passed) - len(needed) == 1 else "*_"]
         summary = "take all that is passed, even what is not used."
@@ -121,6 +125,15 @@ def _take_more(
     elif given.site and "_" not in needed:
         edits = [adapter(given.site, names, needed)]
     return Remedy(summary, f"lambda {_joined(names)}: ...", [edit for edit in edits if edit])
+
+
+def _placed_by_name(needed: list[str], passed: dict[str, Any]) -> list[str] | None:
+    """The parameters, each at the place of the operand that bears its name, with `_` between."""
+    words = [re.findall(r"\w+", operand)[-1] for operand in passed]
+    if not needed or [word for word in words if word in needed] != needed:
+        return None
+    unused = ("_" * count for count in itertools.count(1))
+    return [word if word in needed else next(unused) for word in words]
 
 
 def _take_apart(

@@ -9,7 +9,13 @@ from itertools import islice
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, append, quoted, replace, set_keyword
-from jaxexplain._evidence.array_trees import items_of, shapes_agree, traced_type, type_differences
+from jaxexplain._evidence.array_trees import (
+    items_of,
+    same_shape,
+    shapes_agree,
+    traced_type,
+    type_differences,
+)
 from jaxexplain._evidence.arrays import ArrayType
 from jaxexplain._evidence.callees import callee_of
 from jaxexplain._evidence.calls import Call
@@ -23,7 +29,7 @@ from jaxexplain._rules import tree_edits
 from jaxexplain._rules.control import _contrast
 from jaxexplain._rules.finding import Finding, Remedy, rule
 from jaxexplain._rules.functions import function_name, function_title
-from jaxexplain._rules.values._missing_return import missing_return
+from jaxexplain._rules.missing_return import missing_return
 
 MAX_PATCHED = 8
 
@@ -97,7 +103,9 @@ def _fix(change: Difference, usual: Branch, odd: Branch, call: Call) -> Remedy:
     branch, present, wanted = odd, change.right, change.left
     if _is_lesser(change):
         branch, present, wanted = usual, change.left, change.right
-    near = call.site
+    near, other = call.site, usual if branch is odd else odd
+    if _has_filler_for_operand(other, branch, change, near):
+        branch, present, wanted = other, wanted, present
     name, made = _name(branch), _written(branch, change, near)
     have, want = traced_type(present), traced_type(wanted)
     if have and want:
@@ -136,6 +144,17 @@ def _fix(change: Difference, usual: Branch, odd: Branch, call: Call) -> Remedy:
         "return the old value or a placeholder.",
         tree_edits.zeros(wanted, None),
     )
+
+
+def _has_filler_for_operand(
+    branch: Branch, other: Branch, change: Difference, near: Site | None
+) -> bool:
+    """Whether it writes a zero of another dtype where the other branch passes its operand on."""
+    made, returned = _written(branch, change, near), sole_return(other.function, near)
+    callee = callee_of(other.function)
+    passes_on = bool(returned and callee and returned.text in callee.positional)
+    is_dtype = change.how is How.LEAF and same_shape(change.left, change.right)
+    return is_dtype and passes_on and bool(made) and tree_edits.is_zero(made[0])
 
 
 def _is_lesser(change: Difference) -> bool:

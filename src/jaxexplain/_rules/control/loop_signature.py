@@ -33,7 +33,7 @@ from jaxexplain._rules.control._parameters import (
 )
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 from jaxexplain._rules.functions import function_name, function_title
-from jaxexplain._rules.values._missing_return import missing_return
+from jaxexplain._rules.missing_return import missing_return
 
 
 @rule("loop-signature")

@@ -23,8 +23,8 @@ from jaxexplain._origins.parts import (
 from jaxexplain._rules.control._returns import returns_no_pair, returns_pair_reversed
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 from jaxexplain._rules.functions import function_name, function_title
+from jaxexplain._rules.missing_return import missing_return
 from jaxexplain._rules.tree_edits import return_tuple
-from jaxexplain._rules.values._missing_return import missing_return
 
 _GENERAL = Remedy(
     "return a pair (carry, output). Put several outputs in one tuple, and None for none.",

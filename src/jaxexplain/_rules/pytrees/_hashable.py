@@ -24,9 +24,10 @@ from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.suspects import Suspect
 from jaxexplain._evidence.trees import is_node, leaves
 from jaxexplain._internals.pytrees import is_node_class
-from jaxexplain._objects import class_attribute, is_a
+from jaxexplain._objects import class_attribute, is_a, is_subclass_of
 from jaxexplain._origins.definitions import class_definition, function_definition, member
 from jaxexplain._origins.field_uses import assignment_to, concrete_use_of_parameter, modules_of
+from jaxexplain._origins.flattening import constructor_of
 from jaxexplain._origins.registrations import DATACLASS, decorator
 from jaxexplain._origins.trail import expressions, origin, trail_of
 from jaxexplain._rules.finding import Remedy
@@ -115,15 +116,43 @@ def _has_one_caller(definition: Site) -> bool:
 
 def _for_an_instance(suspect: Suspect) -> Remedy:
     split = split_of([suspect.value], suspect)
-    name, definition = split.cls.__name__, split.definition
-    if frozen := frozen_dataclass(split.cls, definition):
+    is_possible = not split.assigned and all(map(is_hashable, split.values.values()))
+    return _hashed_by_fields(split.cls, split.definition, [*split.values], is_possible) or Remedy(
+        "use a hashable value in its place: a frozen dataclass, a NamedTuple or a tuple."
+    )
+
+
+def _hashed_by_fields(
+    cls: type, definition: Site | None, fields: list[str], is_possible: bool
+) -> Remedy | None:
+    """How this kind of class gets a hash. `is_possible` says that its fields allow for one."""
+    name = cls.__name__
+    if definition is None:
+        return None
+    if frozen := frozen_dataclass(cls, definition):
         return frozen
-    if definition and member(definition, "__eq__"):
-        method = f"def __hash__(self):\n    return hash({packed('self', list(split.values))})"
-        is_possible = not split.assigned and all(map(is_hashable, split.values.values()))
+    if is_subclass_of(cls, "pydantic.BaseModel") and definition.node.bases:
+        last = definition.at(definition.node.bases[-1])
+        is_free = is_possible and not member(definition, "model_config")
+        return Remedy(
+            f"make `{name}` a frozen model, which hashes by its fields.",
+            f"class {name}({last.text}, frozen=True): ...",
+            [replace(last, f"{last.text}, frozen=True")] * is_free,
+        )
+    if made := decorator(definition, "attrs.define", "attrs.mutable", "attr.s", "attr.dataclass"):
+        summary = f"make `{name}` frozen, with `frozen=True`, so that it hashes by its fields."
+        return Remedy(summary, edits=[_freeze(made)] * is_possible)
+    if member(definition, "__eq__"):
+        method = f"def __hash__(self):\n    return hash({packed('self', fields)})"
         summary = f"give `{name}` a `__hash__`: defining `__eq__` takes away the inherited one."
-        return Remedy(summary, method, [add_member(definition, method)] if is_possible else [])
-    return Remedy("use a hashable value in its place: a frozen dataclass, a NamedTuple or a tuple.")
+        return Remedy(summary, method, [add_member(definition, method)] * is_possible)
+    return None
+
+
+def _freeze(made_by: Site) -> Edit:
+    if isinstance(made_by.node, ast.Call):
+        return set_keyword(made_by, "frozen", "True")
+    return append(made_by, "(frozen=True)")
 
 
 def frozen_dataclass(cls: type, definition: Site | None) -> Remedy | None:
@@ -133,10 +162,7 @@ def frozen_dataclass(cls: type, definition: Site | None) -> Remedy | None:
     names = [field.name for field in declared_fields(cls)]
     edits: list[Edit] = []
     if not (assignment_to(names, modules_of(definition)) or member(definition, "__post_init__")):
-        has_options = isinstance(plain.node, ast.Call)
-        edits = [
-            set_keyword(plain, "frozen", "True") if has_options else append(plain, "(frozen=True)")
-        ]
+        edits = [_freeze(plain)]
     summary = f"make `{cls.__name__}` a frozen dataclass, which hashes by its fields."
     return Remedy(summary, "@dataclass(frozen=True)", edits)
 
@@ -162,8 +188,10 @@ def make_source_hashable(
                 f"register `{kind}` with `{ref('jax.tree_util.register_dataclass')}`, and remove "
                 f"`{argument.name}` from the static arguments, so that its arrays are traced."
             )
+        definition, fields = class_definition(cls, site), [*constructor_of(cls, site).assignments]
+        is_fixed = not assignment_to(fields, modules_of(definition))
         if class_attribute(cls, "__hash__") is None and (
-            frozen := frozen_dataclass(cls, class_definition(cls, site))
+            hashed := _hashed_by_fields(cls, definition, fields, is_fixed)
         ):
-            return frozen
+            return hashed
     return Remedy("make it hashable throughout: tuples, NamedTuples and frozen dataclasses.")

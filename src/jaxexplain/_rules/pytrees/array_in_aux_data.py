@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any
 
@@ -15,6 +15,7 @@ from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import wrap
 from jaxexplain._evidence.arrays import is_array, is_tracer
 from jaxexplain._evidence.callees import callee_of
+from jaxexplain._evidence.calls import Argument
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.inspection import Inspection
 from jaxexplain._evidence.kinds import describe
@@ -25,14 +26,15 @@ from jaxexplain._evidence.nodes import (
     given_to_jax,
     on_the_line,
 )
-from jaxexplain._evidence.records import fields_of, parts_of
+from jaxexplain._evidence.records import declared_fields, fields_of, is_users_class, parts_of
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.static_fields import static_fields
-from jaxexplain._evidence.trees import Key, is_node, static_data, type_of
+from jaxexplain._evidence.suspects import Suspect
+from jaxexplain._evidence.trees import Key, Place, is_node, static_data, type_of
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._internals.pytree_frames import refused_by_nnx
-from jaxexplain._internals.pytrees import dataclass_fields
-from jaxexplain._objects import class_attribute, is_a
+from jaxexplain._internals.pytrees import dataclass_fields, is_static_field, registered_classes
+from jaxexplain._objects import attribute, class_attribute, is_a
 from jaxexplain._origins.flattening import constructor_of, flattening_of, names_in
 from jaxexplain._origins.trail import expressions, origin, trail
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
@@ -69,7 +71,10 @@ def array_in_aux_data(evidence: Evidence) -> Finding | None:
     if not suspects:
         return _in_a_temporary(evidence) if compares else None
     first, cls = suspects[0], type_of(suspects[0].value)
-    fields = {n: v for n, v in static_fields(first.value).items() if _compared(v, wanted)}
+    named = static_fields(first.value) or _as_flattened(first.value, evidence.site)
+    fields = {name: value for name, value in named.items() if _compared(value, wanted)}
+    if first.call is None and first.root.site is None:  # only JAX's own frames hold it
+        first = Suspect(Place(first.value), first.role, Argument(cls.__name__, None), None, True)
     culprits = [
         culprit_at(
             first, f"is {describe(value)}, in the static data of `{cls.__name__}`", f".{name}"
@@ -100,31 +105,78 @@ def array_in_aux_data(evidence: Evidence) -> Finding | None:
     )
 
 
+def _as_flattened(node: Any, near: Site | None) -> dict[str, Any]:
+    """The parts of a node's static data, under the names that its flatten took them from."""
+    flatten = flattening_of(type_of(node), near)
+    pending = [(flatten.packing[1], static_data(node))] if flatten and flatten.is_pair else []
+    for packing, value in pending:
+        if type(packing) is tuple and type(value) in (tuple, list):
+            pending += zip(packing, value, strict=False)
+        elif type(packing) is type(value) is dict:
+            pending += [(part, value.get(key)) for key, part in packing.items()]
+    return {packing: value for packing, value in pending if type(packing) is str}
+
+
 def _in_a_temporary(evidence: Evidence) -> Finding | None:
     """The argument is gone with jit's C++ frame, but its source shows what it was made from."""
     call = evidence.call
-    for argument in call.arguments if call and not call.frame else ():
-        site = argument.site if argument.value is UNKNOWN else None
+    gone = [a for a in call.arguments if a.value is UNKNOWN] if call and not call.frame else []
+    for argument in gone:
+        site = argument.site
         cls: Any = origin(site).callee if site else None
         if site is None or not is_a(cls, type):
             continue
-        flatten, fields = flattening_of(cls, site), dataclass_fields(cls) or ((), ())
-        static = names_in(flatten.packing[1]) if flatten and flatten.is_pair else fields[1]
-        if names := [name for name in static if _is_made_as_array(site, name)]:
+        declared = _declared_arrays(cls)
+        if names := [n for n in _static_names(cls, site) if n in declared or _is_array(site, n)]:
             return Finding(
                 f"`{cls.__name__}` keeps an array in its static data, {_COMPARED}.",
                 [Culprit(f"{argument.name}.{name}", "is an array") for name in names[:3]],
                 [to_data(cls, names, site)],
                 site,
             )
-    return None
+    return _by_declaration(evidence.site) if gone and "metadata" in evidence.message else None
 
 
-def _is_made_as_array(site: Site, field: str) -> bool:
-    for made in expressions(trail(site, (Key(field, True),))):
-        module = getattr(getattr(made.node, "func", None), "value", None)
-        if _is_real_array(made.value) or (
-            module and made.at(module).is_one_of("numpy", "jax.numpy")
+def _by_declaration(near: Site | None) -> Finding | None:
+    """The one registered class of the user's that declares a static field to be an array."""
+    found = [
+        (cls, names)
+        for cls in filter(is_users_class, registered_classes())
+        if (names := [name for name in _declared_arrays(cls) if name in _static_names(cls, near)])
+    ]
+    if len(found) != 1:
+        return None
+    cls, names = found[0]
+    return Finding(
+        f"Probably `{cls.__name__}` keeps an array in its static data, {_COMPARED}.",
+        [Culprit(f"{cls.__name__}.{name}", "is declared an array, and static") for name in names],
+        [to_data(cls, names, near)],
+        proof=Proof.LIKELY,
+    )
+
+
+def _static_names(cls: type, near: Site | None) -> Sequence[str]:
+    if (flatten := flattening_of(cls, near)) and flatten.is_pair:
+        return names_in(flatten.packing[1])
+    fields = dataclass_fields(cls)
+    return fields[1] if fields else [f.name for f in declared_fields(cls) if is_static_field(f)]
+
+
+def _declared_arrays(cls: type) -> list[str]:
+    kinds = {field.name: field.type for field in declared_fields(cls)}
+    texts = {name: k if type(k) is str else attribute(k, "__name__") for name, k in kinds.items()}
+    return [name for name, text in texts.items() if re.search("Array|ndarray", str(text))]
+
+
+def _is_array(site: Site, field: str) -> bool:
+    """Whether the expression that fills this field is, or does arithmetic on, an array."""
+    terms = expressions(trail(site, (Key(field, True),)))
+    for term in terms:
+        if isinstance(term.node, ast.BinOp):
+            terms += [term.at(term.node.left), term.at(term.node.right)]
+        module = getattr(getattr(term.node, "func", None), "value", None)
+        if _is_real_array(term.value) or (
+            module and term.at(module).is_one_of("numpy", "jax.numpy")
         ):
             return True
     return False

@@ -10,7 +10,7 @@ from typing import Any
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import wrap
-from jaxexplain._evidence.arrays import is_array
+from jaxexplain._evidence.arrays import is_array, is_jax_array
 from jaxexplain._evidence.calls import Argument, Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import describe, with_article
@@ -58,7 +58,7 @@ def unhashable_static(evidence: Evidence) -> Finding | None:
 
 
 def _what(value: Any) -> str:
-    return "an array" if is_array(value) else with_article(f"`{type(value).__name__}`")
+    return "a JAX array" if is_jax_array(value) else with_article(f"`{type(value).__name__}`")
 
 
 def _static_arguments(evidence: Evidence, call: Call) -> list[Argument]:

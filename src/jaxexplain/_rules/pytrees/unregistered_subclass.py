@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import collections
 import dataclasses
+import functools
 
 from jaxexplain._edits.names import ref
-from jaxexplain._edits.operations import insert_before, replace
+from jaxexplain._edits.operations import insert_before, replace, wrap
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind, describe, pytree_base
 from jaxexplain._evidence.opaque import is_behind_error, opaque_leaves
@@ -20,6 +21,7 @@ from jaxexplain._origins.definitions import function_definition
 from jaxexplain._origins.flattening import flattening_of, names_in
 from jaxexplain._origins.registrations import DATACLASS, decorator, registering_library
 from jaxexplain._rules.blame import blame, static_advice_note
+from jaxexplain._rules.conversion import converted
 from jaxexplain._rules.finding import Finding, Remedy, rule
 from jaxexplain._rules.pytrees._containers import as_container
 from jaxexplain._rules.pytrees._methods import methods
@@ -53,7 +55,12 @@ def unregistered_subclass(evidence: Evidence) -> Finding | None:
             f"pass a plain {builtin}, if the code needs nothing that `{cls.__name__}` adds.",
             f"{builtin}({first.path})",
         )
-        fixes = [as_container(first.value, base, split) if is_users_class(cls) else None, plain]
+        if is_users_class(cls):
+            fixes = [as_container(first.value, base, split), plain]
+        else:
+            alike = [suspect for suspect in suspects if type(suspect.value) is cls]
+            convert, code = functools.partial(wrap, function=builtin), f"{builtin}({first.path})"
+            fixes = [converted(evidence, alike, plain.summary, code, convert, safe=False)]
     else:
         fixes = [_like_its_base(first, base, split)]
 

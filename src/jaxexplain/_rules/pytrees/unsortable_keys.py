@@ -100,9 +100,11 @@ def _other_keys(suspect: Suspect) -> list[Remedy]:
     ordered = ref("collections.OrderedDict")
     is_input = suspect.call and suspect.call.name in ("jit", "leaves", "flatten", "vmap", "grad")
     is_display = made and made[0].text.startswith("{")
-    edits = (
-        [wrap(made[0], ordered)] if is_display and (is_input or suspect.role is Role.RESULT) else []
-    )
+    edits = []
+    if is_display and (is_input or suspect.role is Role.RESULT):
+        edits = [
+            replace(made[0], f"{ordered}()") if made[0].text == "{}" else wrap(made[0], ordered)
+        ]
     keep = Remedy(f"use `{ordered}`, whose keys JAX keeps in their order.", None, edits)
     rename = Remedy("use keys of one sortable type, such as string keys throughout.")
     return [keep, rename] if edits else [rename, keep]

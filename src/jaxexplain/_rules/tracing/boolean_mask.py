@@ -21,6 +21,7 @@ from jaxexplain._rules.tracing._masking import (
     update_with_mask,
     uses_of,
 )
+from jaxexplain._rules.tracing._predicates import is_boolean
 from jaxexplain._rules.tracing._updates import updates
 
 _WHERE = ref("jax.numpy.where")
@@ -125,6 +126,8 @@ def _sized_by_values(evidence: Evidence, demand: Demand) -> Finding:
         return decision.finding(message, [Remedy("promise that no index repeats.", edits=edits)])
     if option is None or site is None or call is None:
         return decision.finding(message, [static, masking])
+    if call.name in ("where", "nonzero") and (direct := _index_with_mask(site)):
+        return decision.finding(message, [direct])
     if option == "size" and _only_first_is_used(site, call.name):
         summary = "only the first is used, so ask for one. If there is none, it is `fill_value`, 0."
         return decision.finding(message, [Remedy(summary, edits=[add_argument(site, "size=1")])])
@@ -134,6 +137,21 @@ def _sized_by_values(evidence: Evidence, demand: Demand) -> Finding:
         f"{site.text[:-1]}, {option}=...)" if "\n" not in site.text else None,
     )
     return decision.finding(message, [static, fixed, masking if option == "size" else None])
+
+
+def _index_with_mask(positions: Site) -> Remedy | None:
+    """For `x.at[jnp.where(mask)].set(v)`, where the positions serve only as an index."""
+    mask, call = positions.argument(0), positions.parent.parent.parent
+    update = at_update(call)
+    if not (mask and update and update[0].node.slice is positions.node):
+        return None
+    given, whole = array_type(mask.value), array_type(update[1].value)
+    if (given and given.dtype != bool) or not (given or is_boolean(mask)):
+        return None
+    text = aligned(mask.text, len(given.shape), len(whole.shape)) if given and whole else mask.text
+    code = update_with_mask(call, lambda _: text)
+    summary = f"update every item, and choose with the three-argument `{_WHERE}`."
+    return Remedy(summary, edits=[replace(call, code)]) if code else None
 
 
 def _only_first_is_used(call: Site, name: str) -> bool:

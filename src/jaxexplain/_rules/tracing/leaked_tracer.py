@@ -73,7 +73,9 @@ def _escaped(evidence: Evidence, tracer: Any) -> Finding:
         if found := found or _in_library(evidence, site, tracing, makers):
             return found
 
-    function = (tracing and tracing.function) or _name(target and target.function)
+    function = tracing and tracing.function
+    if not (function and site and f"def {function}(" in site.source.text):  # a library's wrapper
+        function = _name(target and target.function) or function
     traced = f"`{function}`" if function else "a function"
     by = f" by `{tracing.transformation}`" if tracing else ""
     path = holder.suffix[1:] if holder else target.brief if target else "the value"

@@ -13,9 +13,9 @@ from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._libraries import equinox
 from jaxexplain._objects import is_a
 from jaxexplain._rules.blame import blame, static_advice_note
+from jaxexplain._rules.conversion import converted, short_name
 from jaxexplain._rules.finding import Finding, Remedy, rule
 from jaxexplain._rules.static import filtered_transformation, static_field, whole_arguments_static
-from jaxexplain._rules.values._conversion import converted, short_name
 
 
 @rule("callable-leaf")
@@ -27,7 +27,10 @@ def callable_leaf(evidence: Evidence) -> Finding | None:
     what = "a class" if is_a(first.value, type) else "a function"
     message = f"`{first.path}` is {what}, and {first.user} takes only arrays and numbers."
     notes = [static_advice_note(evidence, first)]
-    if _is_uncalled_method(first) or first.role in (Role.OPERAND, Role.ELEMENT):
+    if _is_uncalled_method(first):
+        call_it = _call_it(evidence, suspects)
+        return blame(suspects, message, [call_it], what=lambda _: "an array's method", notes=notes)
+    if first.role in (Role.OPERAND, Role.ELEMENT):
         return blame(suspects, message, [_call_it(evidence, suspects)], notes=notes)
     if first.role is Role.RESULT:
         message = (

@@ -19,8 +19,8 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._objects import is_a, is_instance_of, package_of
 from jaxexplain._origins.definitions import function_definition
 from jaxexplain._rules.blame import blame, static_advice_note
+from jaxexplain._rules.conversion import converted, short_name
 from jaxexplain._rules.finding import Finding, Remedy, rule
-from jaxexplain._rules.values._conversion import converted, short_name
 from jaxexplain._rules.wording import listing
 
 

@@ -12,8 +12,8 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._rules.blame import blame
+from jaxexplain._rules.conversion import converted, short_name
 from jaxexplain._rules.finding import Finding, Remedy, rule
-from jaxexplain._rules.values._conversion import converted, short_name
 from jaxexplain._rules.values._sequences import holds_only_numbers, is_meant_as_array, shape_of
 
 

@@ -9,18 +9,19 @@ from typing import Any
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
+from jaxexplain._evidence.calls import CONVERTERS
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind, holds_jax_array
 from jaxexplain._evidence.site import Site
-from jaxexplain._evidence.suspects import CONVERTERS, Role, Suspect
+from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._objects import is_a
 from jaxexplain._origins.trail import expressions, origin, trail_of
 from jaxexplain._rules.blame import blame, site_of, static_advice_note
+from jaxexplain._rules.conversion import short_name
 from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.missing_return import MissingReturn, missing_return
 from jaxexplain._rules.values._contents import Contents
-from jaxexplain._rules.values._conversion import short_name
-from jaxexplain._rules.values._missing_return import MissingReturn, missing_return
 from jaxexplain._rules.wording import counted, listing
 
 
@@ -167,7 +168,8 @@ def _missing_data(suspect: Suspect, source: Site | None) -> list[Remedy]:
         "drop the missing items, or fill in a default, before making the array.",
         f"[item for item in {name} if item is not None]" if is_flat else None,
     )
-    if call and call.name in ("clip", "minimum", "maximum"):
+    taker = getattr(call.site.parent.node, "func", None) if call and call.site else None
+    if call and {call.name, getattr(taker, "attr", "")} & {"clip", "minimum", "maximum"}:
         infinity = ref("numpy.inf")
         return [
             Remedy(f"if None means no bound, write `{infinity}` or `-{infinity}` for it."),

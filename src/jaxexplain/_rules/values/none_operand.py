@@ -5,15 +5,19 @@ from __future__ import annotations
 import ast
 
 from jaxexplain._edits.names import ref
+from jaxexplain._edits.operations import replace
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.suspects import Role
-from jaxexplain._origins.trail import expressions, trail_of
+from jaxexplain._origins.definitions import function_definition
+from jaxexplain._origins.trail import binding_of, default_of, expressions, origin, trail_of
 from jaxexplain._rules.blame import blame
+from jaxexplain._rules.conversion import short_name
 from jaxexplain._rules.finding import Finding, Remedy, rule
-from jaxexplain._rules.values._conversion import short_name
-from jaxexplain._rules.values._missing_return import missing_return
+from jaxexplain._rules.missing_return import missing_return
+
+_IN_PLACE = ("sort", "shuffle", "reverse", "append", "extend", "insert", "fill", "resize")
 
 
 @rule("none-operand")
@@ -27,10 +31,14 @@ def none_operand(evidence: Evidence) -> Finding | None:
     source = made[-1] if made else None
     if source and (forgot := missing_return(source.callee, source)):
         return blame(suspects, f"{start}, because {forgot.account}.", [forgot.remedy])
+    if source and (copying := _instead_of_in_place(source)):
+        return blame(
+            suspects, f"{start}: `{source.brief}` works in place, and returns None.", [copying]
+        )
     if source and (parameter := _parameter_defaulting_to(source)):
         return blame(
             suspects,
-            f"{start}: it is the default of `{parameter}`, which the caller left out.",
+            f"{start}: it is the default of `{parameter}`, and the caller gave no other value.",
             [_initialise(parameter), Remedy(f"pass an array for `{parameter}`.")],
         )
     name = short_name(first)
@@ -50,17 +58,40 @@ def none_operand(evidence: Evidence) -> Finding | None:
     return blame(suspects, f"{start}.", [Remedy(advice), skip])
 
 
-def _parameter_defaulting_to(default: Site) -> str | None:
-    signature = default.parent.node
-    if not isinstance(signature, ast.arguments):
+def _instead_of_in_place(call: Site) -> Remedy | None:
+    match call.node:
+        case ast.Call(func=ast.Attribute(value=node, attr=method)) if method in _IN_PLACE:
+            owner = call.at(node)
+        case _:
+            return None
+    if function_definition(call.callee):
         return None
-    pairs = [
-        *zip(
-            [*signature.posonlyargs, *signature.args][::-1], signature.defaults[::-1], strict=False
-        ),
-        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
-    ]
-    return next((parameter.arg for parameter, value in pairs if value is default.node), None)
+    if method == "sort":
+        made = origin(owner)
+        is_list = type(owner.value) is list or isinstance(made.node, ast.List | ast.ListComp)
+        function = "sorted" if is_list else ref("numpy.sort")
+        given = [call.at(node).text for node in (*call.node.args, *call.node.keywords)]
+        code = f"{function}({', '.join([owner.text, *given])})"
+        return Remedy(
+            f"use `{function}`, which returns a sorted copy.", code, [replace(call, code)]
+        )
+    if method == "shuffle":
+        edit = replace(call.at(call.node.func), f"{owner.text}.permutation")
+        is_numpy = not owner.is_one_of("random")
+        return Remedy("use `permutation`, which returns a shuffled copy.", edits=[edit] * is_numpy)
+    return Remedy(f"call it on a line of its own, and go on with `{owner.brief}` itself.")
+
+
+def _parameter_defaulting_to(source: Site) -> str | None:
+    """`source` is the default itself or, where the caller is out of sight, the parameter."""
+    target = binding_of(source) if isinstance(source.node, ast.Name) else None
+    if target and isinstance(target.node, ast.arg):
+        default = default_of(target)
+        return target.node.arg if default and default.value is None else None
+    parameters = source.parent.walk(ast.arg) if type(source.parent.node) is ast.arguments else ()
+    return next(
+        (p.node.arg for p in parameters if (d := default_of(p)) and d.node is source.node), None
+    )
 
 
 def _initialise(parameter: str) -> Remedy:

@@ -10,19 +10,20 @@ from typing import Any
 import numpy as np
 
 from jaxexplain._edits.names import ref
-from jaxexplain._edits.operations import Edit, append, item, replace, set_keyword
+from jaxexplain._edits.operations import Edit, append, atom, item, replace, set_keyword
 from jaxexplain._evidence.arrays import array_type, is_array, is_number
-from jaxexplain._evidence.calls import DIFFERENTIATORS
+from jaxexplain._evidence.calls import CONVERTERS, DIFFERENTIATORS
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.kinds import Kind, with_article
+from jaxexplain._evidence.kinds import Kind, kind_of, with_article
 from jaxexplain._evidence.site import Site
-from jaxexplain._evidence.suspects import CONVERTERS, Role, Suspect
+from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.trees import is_node
 from jaxexplain._objects import is_a, stored_attributes
 from jaxexplain._rules.blame import blame, static_advice_note
+from jaxexplain._rules.conversion import converted, short_name
 from jaxexplain._rules.finding import Finding, Remedy, rule
 from jaxexplain._rules.values._contents import Contents
-from jaxexplain._rules.values._conversion import converted, short_name
+from jaxexplain._rules.values._unread import drop_unread
 from jaxexplain._rules.wording import counted, listing
 
 _BOXED = (numbers.Number, np.bool_)
@@ -58,7 +59,9 @@ def _advice(
     if contents.all_are(list, tuple, np.ndarray) or all(map(is_array, contents.items)):
         return _rows(evidence, suspects, contents)
     if len(contents.types) > 1 or contents.all_are(str, bytes):
-        return _mixed(name, contents)
+        holds, fixes = _mixed(name, contents)
+        unread = drop_unread(evidence, suspects) if contents.all_are(str, bytes) else None
+        return holds, [unread] if unread else fixes
     return _instances(evidence, suspects, contents.items[0], contents.array.ndim)
 
 
@@ -122,14 +125,15 @@ def _rows(
     name = short_name(suspects[0])
     shapes = [found.shape if (found := array_type(row)) else (len(row),) for row in contents.items]
     if len(set(shapes)) == 1:
-        stack = ref("numpy.array")
+        is_vector = contents.array.ndim == 1
+        stack, suffix = (ref("numpy.stack"), "") if is_vector else (ref("numpy.array"), ".tolist()")
         fix = converted(
             evidence,
             suspects,
             "stack the rows into one numeric array.",
-            f"{stack}({name}.tolist())",
-            lambda site: replace(site, f"{stack}({append(site, '.tolist()').text})"),
-            safe=all(map(is_array, contents.items)),
+            f"{stack}({name}{suffix})",
+            lambda site: replace(site, f"{stack}({atom(site) if suffix else item(site)}{suffix})"),
+            safe=all(is_array(row) and kind_of(row) is Kind.ARRAY for row in contents.items),
             at_origin=True,
         )
         return f"{counted(len(shapes), 'separate row')}, all of shape {shapes[0]}", [fix]

@@ -10,12 +10,12 @@ from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import append
 from jaxexplain._evidence.callees import callee_of
-from jaxexplain._evidence.calls import Argument
+from jaxexplain._evidence.calls import CONVERTERS, Argument
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import holds_jax_array
 from jaxexplain._evidence.ownership import Owner
 from jaxexplain._evidence.site import Site
-from jaxexplain._evidence.suspects import CONVERTERS, part_of_display
+from jaxexplain._evidence.suspects import part_of_display
 from jaxexplain._evidence.trees import Key, Place
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 from jaxexplain._rules.values._sequences import MAX_RANK, shape_of
@@ -62,7 +62,8 @@ def ragged_array(evidence: Evidence) -> Finding | None:
 def _rows_being_joined(evidence: Evidence) -> Argument | None:
     if not isinstance(evidence.error, ValueError | TypeError) or evidence.suspects:
         return None
-    if (call := evidence.call) and call.package == "jax" and call.name in (*CONVERTERS, "stack"):
+    call = evidence.failing(*CONVERTERS, "stack")
+    if call and (call.direct or evidence.failing("tree.map")):
         return call.arguments[0] if call.arguments else None
     site = evidence.site
     given = (

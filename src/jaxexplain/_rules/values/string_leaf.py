@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from typing import Any
 
 import numpy as np
 
 from jaxexplain._edits.names import ref
-from jaxexplain._edits.operations import append, atom, quoted, replace, wrap
+from jaxexplain._edits.operations import append, wrap
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._objects import is_a
-from jaxexplain._origins.definitions import function_definition
 from jaxexplain._rules.blame import blame, static_advice_note
+from jaxexplain._rules.conversion import converted, short_name
 from jaxexplain._rules.finding import Finding, Remedy, rule
 from jaxexplain._rules.static import filtered_transformation, static_field, whole_arguments_static
-from jaxexplain._rules.values._conversion import converted, short_name
+from jaxexplain._rules.values._unread import drop_unread
 
-MAX_DROPPED = 6
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 
 
@@ -45,7 +43,7 @@ def string_leaf(evidence: Evidence) -> Finding | None:
         message = (
             f"`{first.path}` is {what}, and a function under {first.user} can return only arrays."
         )
-    if unread := _drop_unread(evidence, suspects):
+    if unread := drop_unread(evidence, suspects):
         return blame(suspects, message, [unread], notes=notes)
     if is_array or first.role in (Role.OPERAND, Role.ELEMENT):
         return blame(suspects, message, [_encode(first), _leave_out(first)], notes=notes)
@@ -106,30 +104,4 @@ def _leave_out(suspect: Suspect) -> Remedy | None:
     return Remedy(
         "remove it from the traced data. If the function needs it, close over it or pass it as a "
         "static argument of its own."
-    )
-
-
-def _drop_unread(evidence: Evidence, suspects: list[Suspect]) -> Remedy | None:
-    """Leave out the entries of a dict that the function takes only other entries from."""
-    call, root = suspects[0].call, suspects[0].root
-    is_flat = all(s.root is root and len(s.place.keys) == 1 for s in suspects[:MAX_DROPPED])
-    if (
-        not (call and root.site and type(root.value) is dict and is_flat)
-        or len(suspects) > MAX_DROPPED
-    ):
-        return None
-    keys = [suspect.place.keys[0].name for suspect in suspects]
-    definition = function_definition(call.functions[0]) if len(call.functions) == 1 else None
-    if definition is None or suspects[0].role is not Role.LEAF or {*map(type, keys)} != {str}:
-        return None
-    uses = [use.parent.node for use in definition.walk(ast.Name) if use.node.id == root.name]
-    read = [use.slice if isinstance(use, ast.Subscript) else None for use in uses]
-    if not uses or not all(isinstance(key, ast.Constant) and key.value not in keys for key in read):
-        return None
-    literals = [quoted(key, root.site) for key in keys]
-    test = f"!= {literals[0]}" if len(keys) == 1 else f"not in ({', '.join(literals)})"
-    code = f"{{k: v for k, v in {atom(root.site)}.items() if k {test}}}"
-    summary = "remove it from what you pass: the function never reads it."
-    return Remedy(
-        summary, code, [replace(root.site, code)], safe=len(suspects) == len(evidence.suspects)
     )

@@ -15,8 +15,8 @@ from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._objects import is_a
 from jaxexplain._rules.blame import blame, static_advice_note
+from jaxexplain._rules.conversion import converted, short_name
 from jaxexplain._rules.finding import Finding, Remedy, rule
-from jaxexplain._rules.values._conversion import converted, short_name
 from jaxexplain._rules.wording import listing
 
 

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from jaxexplain._edits.operations import Edit
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.source import COMPREHENSIONS
-from jaxexplain._evidence.suspects import Role, Suspect
+from jaxexplain._evidence.suspects import Suspect
 from jaxexplain._origins.trail import Step, trail_of
 from jaxexplain._rules.finding import Remedy
 
 MAX_CONVERSIONS = 8
+_FILLERS = ("append", "extend", "insert", "fill", "put", "flat")
 
 
 def converted(
@@ -38,7 +40,7 @@ def converted(
     if not is_complete or (len(suspects) > MAX_CONVERSIONS and len(found) > 1):
         return Remedy(summary, code)
     is_all = len(suspects) == len(evidence.suspects) or not evidence.suspects
-    if suspects[0].role is Role.OPERAND and any(_is_used_again(s.site) for s in found.values()):
+    if any(is_used_again(step.site) for step in found.values()):
         is_all = False
     return Remedy(
         summary, code, edits, safe and is_all and not any(map(_is_shared, found.values()))
@@ -50,14 +52,28 @@ def _step_for(suspect: Suspect, at_origin: bool) -> Step | None:
     if at_origin:
         assigned = [
             step
-            for step in exact
+            for step in takewhile(lambda step: not _is_filled_later(step.site), exact)
             if isinstance(step.site.parent.node, ast.Assign | ast.Return) and not _is_shared(step)
         ]
         exact = assigned[-1:] or exact
     return exact[0] if exact else None
 
 
-def _is_used_again(site: Site) -> bool:
+def _is_filled_later(site: Site) -> bool:
+    """Whether this is assigned to a variable that is then changed in place."""
+    match site.parent.node:
+        case ast.Assign(targets=[target]):
+            name, scope = ast.unparse(target), site.function or site.at(site.source.tree)
+        case _:
+            return False
+    for use in scope.walk(ast.Subscript, ast.Attribute):
+        is_change = isinstance(use.node.ctx, ast.Store) or getattr(use.node, "attr", "") in _FILLERS
+        if is_change and ast.unparse(use.node.value) == name:
+            return True
+    return False
+
+
+def is_used_again(site: Site) -> bool:
     """Whether later code takes the same variable, still unconverted."""
     scope = site.function or site.at(site.source.tree)
     later = (s for s in scope.walk(type(site.node)) if s.node.lineno >= site.node.lineno)
