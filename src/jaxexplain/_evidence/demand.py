@@ -109,8 +109,9 @@ def _of_own_line(evidence: Evidence, tracer: Any) -> Need:
 
 def _of_callee(evidence: Evidence) -> Need | None:
     below, call = evidence.below, evidence.call
-    is_jax_own = call and call.package == "jax" and not call.traces
-    others = [] if is_jax_own else [frame for frame in below if not frame.is_jax]
+    others = [frame for frame in below if not frame.is_jax]
+    if call and call.package == "jax" and not call.traces:  # NumPy's frames are then JAX's doing
+        others = [frame for frame in others if frame.package in BUILT_ON_JAX]
     if others and others[-1].package not in BUILT_ON_JAX:
         return Need.NUMPY if any(f.package in HOST_PACKAGES for f in others) else Need.PYTHON
     entry = below[below.index(others[-1]) + 1 :] if others else below

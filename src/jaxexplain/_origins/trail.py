@@ -10,7 +10,7 @@ import dataclasses
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 from types import MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -42,7 +42,33 @@ class Step:
 
 def trail(site: Site, keys: tuple[Key, ...] = ()) -> list[Step]:
     """The way back from an expression, beginning with itself."""
-    return list(islice(_steps(Step(site, keys)), MAX_STEPS))
+    steps = list(islice(_steps(Step(site, keys)), MAX_STEPS))
+    least = min(len(step.keys) for step in steps)
+    at = max(index for index, step in enumerate(steps) if len(step.keys) == least)
+    if stored := _sole_store(steps[at].site):  # the way to the instance's constructor was lost
+        return steps[: at + 1] + list(islice(_steps(Step(stored, steps[at].keys)), MAX_STEPS))
+    return steps
+
+
+def _sole_store(field: Site) -> Site | None:
+    """What a class assigns to this `self.name`, if nothing else in the file assigns to it."""
+    match field.node:
+        case ast.Attribute(ast.Name("self"), name) if owner := field.enclosing(ast.ClassDef):
+            nodes = field.source.parents
+        case _:
+            return None
+    stores = [
+        field.at(node)
+        for node in nodes
+        if type(node) is ast.Attribute and node.attr == name and type(node.ctx) is ast.Store
+    ]
+    if len(stores) != 1 or not isinstance(stores[0].parent.node, ast.Assign):
+        return None
+    function = stores[0].function
+    is_constructor = function and getattr(function.node, "name", "") == "__init__"
+    is_own = function and is_constructor and function.parent.node is owner.node
+    value = field.at(stores[0].parent.node.value)
+    return value if is_own and not isinstance(value.node, ast.Name) else None
 
 
 def trail_of(suspect: Suspect) -> list[Step]:
@@ -50,7 +76,16 @@ def trail_of(suspect: Suspect) -> list[Step]:
         definition = function_definition(suspect.root.returned_by, suspect.call.site)
         returned = returns(definition) if definition else []
         return trail(returned[0], suspect.place.keys) if len(returned) == 1 else []
-    return trail(suspect.root.site, suspect.place.keys) if suspect.root.site else []
+    steps = trail(suspect.root.site, suspect.place.keys) if suspect.root.site else []
+    return list(takewhile(_may_give_none, steps)) if suspect.value is None else steps
+
+
+def _may_give_none(step: Step) -> bool:
+    """Not so for a function's only `return`, under an `if`: a None came from running past it."""
+    statement = step.site.parent
+    is_returned = step.entered and not step.keys and isinstance(statement.node, ast.Return)
+    is_none = isinstance(step.site.node, ast.Constant)
+    return not is_returned or is_none or isinstance(statement.parent.node, FUNCTIONS)
 
 
 def expressions(steps: list[Step]) -> list[Site]:

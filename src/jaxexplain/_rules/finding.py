@@ -19,6 +19,7 @@ class Proof(enum.IntEnum):
     PRESENT = enum.auto()  # a real fault of the failing call, perhaps not the one that raised
     FAILED = enum.auto()  # this very value or operation raised
     ROOT = enum.auto()  # it also explains why the value that raised was there
+    MISPLACED = enum.auto()  # and that value is sound, but stands in the place of another
 
 
 @dataclass(frozen=True)

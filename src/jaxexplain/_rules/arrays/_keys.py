@@ -76,12 +76,29 @@ def _from_seed(site: Site | None, name: str) -> Remedy:
     for earlier in expressions(trail(site))[1:] if site and KEY_NAME.search(name) else ():
         if isinstance(earlier.parent.node, ast.Call | ast.keyword):
             site = earlier
+    if (
+        site
+        and (stores := _stores_to(site))
+        and any(s.statement.node is site.statement.node for s in stores)
+    ):
+        # The line puts a real key back, so the seed has to be converted where it first goes in.
+        others = [s.parent for s in stores if s.statement.node is not site.statement.node]
+        is_plain = len(others) == 1 and isinstance(others[0].node, ast.Assign)
+        site = site.at(others[0].node.value) if is_plain else None if others else site
     return Remedy(
         "make a key from the seed. One key always gives the same numbers, so split it "
         "for each draw.",
         f"{_NEW_KEY}({name})",
         [wrap(site, _NEW_KEY)] if site else [],
     )
+
+
+def _stores_to(site: Site) -> list[Site]:
+    """The targets, in the same class or function, that are spelt as this expression is."""
+    is_field = isinstance(site.node, ast.Attribute)
+    scope = site.enclosing(ast.ClassDef) if is_field else site.function
+    found = (scope or site.at(site.source.tree)).walk(ast.Name, ast.Attribute)
+    return [s for s in found if isinstance(s.node.ctx, ast.Store) and s.text == site.text]
 
 
 def _swapped(site: Site) -> Remedy | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,7 @@ from jaxexplain._evidence.site import Site
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._internals.array_checks import indexing
 from jaxexplain._objects import is_a
+from jaxexplain._origins.parts import uses_of
 from jaxexplain._origins.trail import origin
 from jaxexplain._rules.arrays._broadcasting import updated_selection
 from jaxexplain._rules.arrays._fitting import floor_division
@@ -139,7 +141,7 @@ def _floats(indexed: str, indices: list[Index]) -> Finding | None:
             "`/` always gives a float. Divide with `//`.", edits=[*filter(None, divisions)]
         )
     else:
-        kind = "bool" if "mask" in first.name.lower() and is_array(first.value) else "int"
+        kind = "bool" if is_array(first.value) and _holds_flags(first) else "int"
         edits = [
             append(i.site, f".astype({kind})") if is_array(i.value) else wrap(i.site, "int")
             for i in floats
@@ -162,6 +164,15 @@ def _floats(indexed: str, indices: list[Index]) -> Finding | None:
         [fix],
         first.site,
         proof=Proof.ROOT,
+    )
+
+
+def _holds_flags(index: Index) -> bool:
+    """Whether it is called a mask, or is negated or combined as one is."""
+    site = index.site
+    uses = uses_of(index.name, site.function or site.at(site.source.tree)) if site else []
+    return "mask" in index.name.lower() or any(
+        re.match(r"~|1 ?- ?|[\w.]+logical_", use.parent.text) for use in uses
     )
 
 

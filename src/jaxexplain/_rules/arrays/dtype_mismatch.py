@@ -183,9 +183,10 @@ def _unequal(evidence: Evidence, call: Call, operands: list[Operand]) -> Finding
     data = [one for one in operands if not re.match(r"pred|which|start_ind|index", one.parameter)]
     if len({one.type.dtype for one in data}) < 2:
         return None
-    # Floats over integers, so that nothing is cut off. But a buffer keeps its own dtype.
+    # Floats over integers, so that nothing is cut off. But a buffer keeps a dtype that was chosen.
+    is_chosen = data[0].type.has(jnp.inexact) or jnp.dtype(data[0].type.dtype).itemsize < 4
     model = max(
-        data[:1] if "update" in call.name else data,
+        data[:1] if "update" in call.name and is_chosen else data,
         key=lambda one: (
             one.type.has(jnp.complexfloating),
             one.type.has(jnp.inexact),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass
-from itertools import islice
+from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
@@ -157,12 +157,12 @@ def _cotangents(rule: Rule) -> Finding | None:
     texts = [item(site) for site in elements(returned) or ()]
     if returned and (given is None or (len(primals) == 1 and shapes_agree(primals[0], result))):
         given, texts = [result], [item(returned)]
-    fits = result is not None and all(map(shapes_agree, primals, given or ()))
-    padding = ["None"] * (len(primals) - len(texts))
     if len(texts) > len(primals):
         texts = [text for text in texts if text != "None"]
-        fits = len(texts) == len(primals)
-    edits = [return_tuple(returned, *texts, *padding)] if returned and texts and fits else []
+        texts = texts if len(texts) == len(primals) else []
+    elif result is not None:
+        texts = _at_their_places(texts, given or [], primals)
+    edits = [return_tuple(returned, *texts)] if returned and texts and result is not None else []
     summary = "return a tuple, even for one argument."
     if len(primals) > 1 or len(given or ()) > 1:
         summary = (
@@ -180,6 +180,17 @@ def _cotangents(rule: Rule) -> Finding | None:
             safe=len(primals) == 1 and not _changes(primals[0], result),
         ),
     )
+
+
+def _at_their_places(texts: list[str], given: list[Any], primals: tuple[Any, ...]) -> list[str]:
+    """The cotangents with None for the missing ones. Empty unless their shapes leave no choice."""
+    places = [
+        dict(zip(chosen, texts, strict=False))
+        for chosen in islice(combinations(range(len(primals)), len(texts)), 1000)
+        if all(shapes_agree(primals[at], each) for at, each in zip(chosen, given, strict=False))
+    ]
+    is_certain = texts and len(places) == 1
+    return [places[0].get(at, "None") for at in range(len(primals))] if is_certain else []
 
 
 def _fits(cotangent: Any, primal: Any) -> bool:

@@ -63,6 +63,7 @@ def usual_size(mapping: Mapping, mapped: Sequence[MappedLeaf]) -> int | None:
             votes[size],
             counts[size],
             (size in inner) == is_spelt_out,
+            size in common and size == mapped[0].size,  # either could be turned: trust the first
             size,
         ),
         default=None,
@@ -120,6 +121,14 @@ def size_fixes(
         f"if `{first.path}` has an entry for each item, find out why it has {first.size} of them "
         f"and not {size}."
     )
+    turned = [_other_axis(leaf, first.size) for leaf in usual] if first.size else [UNKNOWN]
+    if (
+        moved
+        and not (is_chosen or is_evident)
+        and (reverse := _with_axes(mapping, usual, odd, turned))
+    ):
+        # Either side may be the one that is turned, and only the author knows which.
+        return [Remedy(moved.summary, moved.code), Remedy(reverse.summary, reverse.code)]
     if moved and (is_chosen or not is_evident):
         return [moved, shared]
     is_near = first.size is not None and abs(first.size - size) == 1 and size > 3

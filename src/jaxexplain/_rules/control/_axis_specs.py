@@ -9,10 +9,11 @@ from jaxexplain._edits.operations import Edit, item, replace, set_option
 from jaxexplain._evidence.array_trees import items_of, sketch
 from jaxexplain._evidence.arrays import array_type
 from jaxexplain._evidence.callees import callee_of
-from jaxexplain._evidence.differences import Difference
+from jaxexplain._evidence.differences import Difference, How
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import describe
 from jaxexplain._evidence.mapped_axes import Mapping, misfits, with_axes
+from jaxexplain._evidence.rebuilding import hand_registered
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.trees import Key, Place, children, is_node, leaves, type_of
 from jaxexplain._guard import UNKNOWN
@@ -162,6 +163,12 @@ def no_prefix(
         axes_text(like, None) if like and type_of(first.right) in (dict, tuple) else None,
         [edit] if edit else [],
     )
+    cls = type_of(first.right)
+    if first.how is How.KEYS and cls in dict(hand_registered()):
+        fix = Remedy(
+            f"have the flatten of `{cls.__name__}` return the same children whatever they hold: "
+            "its fields as they are, without flattening them or leaving out a None."
+        )
     message = f"`{option}` does not have the structure of `{name}`."
     return Finding(message, culprits, [fix], proof=Proof.ROOT)
 

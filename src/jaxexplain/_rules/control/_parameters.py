@@ -8,12 +8,14 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, add_argument, insert_before, replace, wrap
 from jaxexplain._evidence import signatures
 from jaxexplain._evidence.array_trees import items_of, sketch
-from jaxexplain._evidence.arrays import is_array
+from jaxexplain._evidence.arrays import array_type, is_array
 from jaxexplain._evidence.callees import Callee, callee_of
 from jaxexplain._evidence.calls import Argument, Call
 from jaxexplain._evidence.evidence import Evidence
@@ -195,6 +197,8 @@ def swapped_parameters(evidence: Evidence) -> Finding | None:
     call = frame.call if frame else None
     if not (frame and site and call and call.callee) or call.name not in ("fori_loop", "scan"):
         return None
+    if call.name == "fori_loop" and _indexes_with_carry(site, call.callee.positional):
+        return index_last(call, call.functions[0])
     match site.node:
         case ast.Subscript(value=ast.Name(id=name), slice=ast.Constant(value=key)):
             pass
@@ -226,6 +230,20 @@ def swapped_parameters(evidence: Evidence) -> Finding | None:
     )
 
 
+def _indexes_with_carry(site: Site, names: Sequence[str]) -> bool:
+    """Whether a carry of floats is the index that failed, and the loop's index serves as none."""
+    if not (len(names) == 2 and isinstance(site.node, ast.Subscript) and site.function):
+        return False
+    index = site.at(site.node.slice)
+    found = array_type(index.value) if index.text == names[1] else None
+    indices = (each.at(each.node.slice) for each in site.function.walk(ast.Subscript))
+    is_counted_with = any(uses_of(names[0], each) for each in indices)
+    return (
+        bool(found and found.has(np.floating) and uses_of(names[0], site.function))
+        and not is_counted_with
+    )
+
+
 def index_last(call: Call, body: Any, detail: str = "") -> Finding | None:
     """The finding for a body whose two parameters are the wrong way round."""
     callee, definition = callee_of(body), function_definition(body, call.site)
@@ -240,7 +258,7 @@ def index_last(call: Call, body: Any, detail: str = "") -> Finding | None:
         f"{function_title(body, call.site)} takes them the other way round.",
         [Culprit(names[0], f"receives {role}{detail}")],
         [Remedy("swap the two parameters.", f"({_joined(names[::-1])})", [edit] if edit else [])],
-        proof=Proof.ROOT,
+        proof=Proof.MISPLACED,
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
@@ -108,6 +109,13 @@ def _fix(change: Difference, usual: Branch, odd: Branch, call: Call) -> Remedy:
         branch, present, wanted = other, wanted, present
     name, made = _name(branch), _written(branch, change, near)
     have, want = traced_type(present), traced_type(wanted)
+    if have and want and not have.shape and want.shape:
+        other = usual if branch is odd else odd
+        if old := _updated_by(_written(other, change, near)):
+            return Remedy(
+                f"return the shape {want.shape} from `{name}` too: `{old.brief}` itself if it is "
+                "to stay the same, or zeros if it is to be reset."
+            )
     if have and want:
         return _same_type(name, made, have, want, _operand_like(want, branch, call))
     if present is None:
@@ -155,6 +163,18 @@ def _has_filler_for_operand(
     passes_on = bool(returned and callee and returned.text in callee.positional)
     is_dtype = change.how is How.LEAF and same_shape(change.left, change.right)
     return is_dtype and passes_on and bool(made) and tree_edits.is_zero(made[0])
+
+
+def _updated_by(made: list[Site]) -> Site | None:
+    """The `x` of `x - step` or `apply_updates(x, step)`. Zeros in its place would wipe it out."""
+    match made[-1].node if made else None:
+        case ast.BinOp(old, ast.Add() | ast.Sub()):
+            pass
+        case ast.Call(ast.Attribute(attr="apply_updates"), [old, *_]):
+            pass
+        case _:
+            return None
+    return made[-1].at(old) if made[-1].at(old).path else None
 
 
 def _is_lesser(change: Difference) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import wrap
-from jaxexplain._evidence.arrays import is_array, is_jax_array
+from jaxexplain._evidence.arrays import is_array, is_jax_array, is_number, is_tracer
 from jaxexplain._evidence.calls import Argument, Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import describe, with_article
@@ -20,6 +20,7 @@ from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.trees import Key, Place, is_node
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._objects import class_attribute, is_a
+from jaxexplain._origins.dependence import Flow
 from jaxexplain._origins.trail import origin
 from jaxexplain._rules.blame import site_of
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
@@ -27,7 +28,7 @@ from jaxexplain._rules.pytrees._freezing import (
     unhashable_display,
 )
 from jaxexplain._rules.pytrees._hashable import make_hashable, make_source_hashable
-from jaxexplain._rules.static import is_hashable
+from jaxexplain._rules.static import is_hashable, static_arguments
 
 MAX_DEPTH = 12
 MAX_SHOWN = 4
@@ -46,7 +47,7 @@ def unhashable_static(evidence: Evidence) -> Finding | None:
     if not suspects:
         return _of_a_temporary(evidence) or _of_a_function(evidence)
     first = suspects[0]
-    fixes = [make_hashable(suspect) for suspect in suspects]
+    fixes = [_static_further_out(evidence, s) or make_hashable(s) for s in suspects]
     edits = [edit for fix in fixes for edit in fix.edits] if all(f.edits for f in fixes) else []
     return Finding(
         f"`{first.root.name}` is static, so JAX has to hash it, and "
@@ -55,6 +56,17 @@ def unhashable_static(evidence: Evidence) -> Finding | None:
         [dataclasses.replace(fixes[0], edits=edits)],
         site_of(first),
     )
+
+
+def _static_further_out(evidence: Evidence, suspect: Suspect) -> Remedy | None:
+    """For a Python number that an outer `jit` made a tracer of."""
+    sources = Flow(evidence).sources(suspect.value) if is_tracer(suspect.value) else None
+    if not (sources and sources.is_complete and len(sources.inputs) == 1):
+        return None
+    call, argument = sources.inputs[0].call, sources.inputs[0].argument
+    found = static_arguments(call, [argument], safe=False) if is_number(argument.value) else None
+    summary = f"an outer `{call.name}` traces it. There, {found and found.summary}"
+    return found and dataclasses.replace(found, summary=summary)
 
 
 def _what(value: Any) -> str:

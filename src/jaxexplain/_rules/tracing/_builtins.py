@@ -22,9 +22,10 @@ def array_form(call: Site, decision: Decision) -> Remedy:
         return Remedy("keep it as an array.", edits=[replace(call, f"{atom(given)}.astype(bool)")])
     found = _replacement(call)
     if found is None:
+        name = next((name for name in _OF_TWO if call.calls(f"builtins.{name}")), "sort")
         return Remedy(
-            f"compare inside JAX: `{ref('jax.numpy.argmax')}` or `{ref('jax.numpy.argsort')}` on "
-            f"an array of the keys, or `{ref('jax.numpy.where')}`."
+            f"compare inside JAX: compute an array of the keys, and index with its "
+            f"`{ref(f'jax.numpy.arg{name}')}`."
         )
     calls = [
         other

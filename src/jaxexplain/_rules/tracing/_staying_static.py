@@ -37,6 +37,12 @@ def is_setting(entered: Input) -> bool:
     call = entered.call
     if call.package == "jax" and call.name not in _HAVE_STATIC_ARGUMENTS:
         return call.name in ("cond", "switch") and is_number(entered.value)
+    outer = call.outer
+    while outer:  # in `vmap(jit(f))` it is a tracer before the jit sees it
+        is_traced = any(argument.name == entered.argument.name for argument in outer.traced)
+        if is_traced and outer.name not in _HAVE_STATIC_ARGUMENTS:
+            return False
+        outer = outer.outer
     return is_tracer(entered.value) or _only_numbers(entered.value)
 
 

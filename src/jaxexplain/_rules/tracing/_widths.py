@@ -17,7 +17,7 @@ Polynomial = dict[tuple[str, ...], int]  # the coefficient of each product of fa
 def width_of(bounds: Site, flow: Flow) -> str | None:
     """`upper - lower` as source, if no traced value is left in it."""
     lower, upper = bounds.node.lower, bounds.node.upper
-    if lower is None or upper is None or bounds.node.step:
+    if lower is None or upper is None or not isinstance(bounds.node.step, ast.Constant | None):
         return None
     traced: set[str] = set()
     terms = Counter(_expand(bounds.at(upper), flow, traced, MAX_DEPTH))

@@ -19,6 +19,7 @@ from jaxexplain._libraries import equinox
 from jaxexplain._objects import attribute, is_a
 from jaxexplain._origins.definitions import returns
 from jaxexplain._origins.dependence import Flow, bindings_of
+from jaxexplain._origins.parts import uses_of
 from jaxexplain._origins.trail import origin
 from jaxexplain._rules.finding import Finding, Remedy, rule
 from jaxexplain._rules.tracing._hazards import nothing_else_breaks
@@ -108,6 +109,8 @@ def _make_a_new_array(evidence: Evidence, target: Site, array: Site, index: str)
         )
     if obstacle := _obstacle(array):
         return Remedy(f"build a changed copy with `.at[...]`. {obstacle}", code)
+    if not _is_read_after(target.statement, array):
+        return _write_back(target, array, code)
     stores = [store for store in stores_like(target) if not _obstacle(array_and_index(store)[0])]
     safe = (
         _is_own_array(array)
@@ -115,6 +118,50 @@ def _make_a_new_array(evidence: Evidence, target: Site, array: Site, index: str)
         and nothing_else_breaks(evidence, Flow(evidence), stores)
     )
     return Remedy(summary, code, updates(stores, convert=_may_be_numpy(array)), safe)
+
+
+def _is_read_after(statement: Site, array: Site) -> bool:
+    """If a name that shares its array is not, the store was meant for the others that hold it."""
+    bound = bindings_of(array) if isinstance(array.node, ast.Name) else []
+    if not bound or not (isinstance(bound[0].node, ast.arg) or _shared_with(array)):
+        return True
+    uses = uses_of(array.text, array.function or array.at(array.source.tree))
+    return any(
+        use.node.lineno > statement.node.end_lineno
+        and not isinstance(getattr(use.parent.node, "ctx", None), ast.Store)
+        for use in uses
+    )
+
+
+def _shared_with(array: Site) -> Site | None:
+    """The `layer["w"]` of `w = layer["w"]`."""
+    bound = bindings_of(array)
+    holder = bound[0].parent.node if len(bound) == 1 else None
+    if isinstance(holder, ast.Assign) and isinstance(holder.value, ast.Subscript | ast.Attribute):
+        return array.at(holder.value)
+    return None
+
+
+def _write_back(target: Site, array: Site, code: str) -> Remedy:
+    whole = _shared_with(array)
+    if whole is None:
+        summary = "The caller will not see it, so return it and assign it there."
+        return Remedy(f"build a changed copy with `.at[...]`. {summary}", code)
+    owner = whole.at(whole.node.value)
+    back = f"{whole.text} = {array.text}"
+    if is_jax_array(owner.value) and isinstance(whole.node, ast.Subscript):
+        back = (
+            f"{owner.text} = {owner.text}.at[{whole.at(whole.node.slice).text}].set({array.text})"
+        )
+        is_possible = not _obstacle(owner)
+    else:
+        is_possible = owner.value is not UNKNOWN and not _is_frozen(owner.value)
+    is_alone = len(stores_like(target)) == 1 and rewritten(target.statement)
+    return Remedy(
+        f"build a changed copy, and put it back in `{owner.brief}`, which keeps the old one.",
+        f"{code}\n{back}",
+        [replace(target.statement, f"{code}\n{back}")] if is_possible and is_alone else [],
+    )
 
 
 def _obstacle(array: Site) -> str | None:

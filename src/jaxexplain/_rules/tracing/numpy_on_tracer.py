@@ -7,7 +7,7 @@ import ast
 import numpy as np
 
 from jaxexplain._edits.names import ref
-from jaxexplain._edits.operations import replace, wrap
+from jaxexplain._edits.operations import Edit, replace, replace_operand, wrap
 from jaxexplain._evidence.demand import SIZE_OPTIONS, Demand, Need, demand_for
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.site import Site
@@ -36,7 +36,8 @@ def numpy_on_tracer(evidence: Evidence) -> Finding | None:
     message = f"{user} needs concrete numbers, but {decision.subject} is traced{decision.under}."
     if site is None:
         return decision.finding(message, [Remedy("use `jax.numpy` or `jax.scipy` in its place.")])
-    twins = _use_twins(site, decision) or _transform_twin(evidence, site)
+    twins = _logarithm(site) or _use_twins(site, decision)
+    twins = twins if host_name(site) else _transform_twin(evidence, site)
     # `np.prod(sizes)` or `math.ceil(n / 2)` of a setting is most likely meant to stay in Python.
     is_count = all(type(entered.value) in (int, bool) for entered in decision.sources.inputs)
     is_array_code = twins and _is_elementwise(site) and not site.parent.calls("builtins.int")
@@ -63,13 +64,38 @@ def _use_twins(call: Site, decision: Decision) -> Remedy | None:
     if stuck := next((other for other, found in twins.items() if found is None), None):
         return _without_twin(stuck, decision)
     edits = [replace(c.at(c.node.func), ref(twin)) for c, twin in twins.items() if twin]
-    is_sure = all(map(_is_elementwise, calls))
+    sorts = _sorts_in_place(call, decision)
+    is_sure = all(map(_is_elementwise, calls)) and not sorts
     others = " The same goes for the other calls here that get a traced value." * (len(edits) > 1)
     return Remedy(
         f"use `{ref(twin)}`, which JAX can trace.{others}",
-        edits=edits,
+        edits=[*edits, *sorts],
         safe=is_sure and decision.is_only_fault(calls),
     )
+
+
+def _sorts_in_place(call: Site, decision: Decision) -> list[Edit]:
+    """`x.sort()` on a line of its own. A JAX array's method returns a copy, which would be lost."""
+    edits = []
+    for statement in (call.function or call).walk(ast.Expr):
+        match statement.node.value:
+            case ast.Call(ast.Attribute(ast.Name(name) as owner, "sort")):
+                if decision.flow.is_traced(call.at(owner)):
+                    edits.append(replace(statement, f"{name} = {statement.text}"))
+    return edits
+
+
+def _logarithm(call: Site) -> Remedy | None:
+    """`math.log(x, base)`, whose twin takes no base."""
+    if host_name(call) != "math.log" or len(given := arguments_of(call)) != 2:
+        return None
+    (number, base), log = given, ref("jax.numpy.log")
+    code = f"{log}({number.text}) / {log}({base.text})"
+    edit = replace_operand(call, code)
+    if base.text in ("2", "10"):
+        code = f"{ref(f'jax.numpy.log{base.text}')}({number.text})"
+        edit = replace(call, code)
+    return Remedy(f"use JAX's logarithms. `{log}` takes no base.", code, [edit])
 
 
 def _is_elementwise(call: Site) -> bool:

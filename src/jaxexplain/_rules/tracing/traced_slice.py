@@ -123,9 +123,10 @@ def _as_window(sliced: Site, flow: Flow) -> Edit | None:
     if owner.value is not UNKNOWN and not is_jax_array(owner.value):
         array = f"{ref('jax.numpy.asarray')}({array})"
     found = array_type(owner.value)
-    is_whole = all(i in moving or i.text == ":" for i in indices)
+    has_step = any(index.node.step for index in moving)
+    is_whole = all(i in moving or i.text == ":" for i in indices) and not has_step
     axes = [indices.index(index) for index in moving]
-    every_axis = bool(found and len(found.shape) == len(moving) > 1)
+    every_axis = bool(found and len(found.shape) == len(moving) > 1) and not has_step
     corner = f"({', '.join(start.text for start in starts)})"
     axis = f", axis={axes[0]}"
     if update:
@@ -151,7 +152,8 @@ def _as_window(sliced: Site, flow: Flow) -> Edit | None:
         return replace(sliced, array)
     if len(moving) > 1 or array != owner.text:
         return None
-    return replace(moving[0], f"{atom(starts[0])} + {_ARANGE}({widths[0]})")
+    offsets = f"0, {widths[0]}, {sliced.at(moving[0].node.step).text}" if has_step else widths[0]
+    return replace(moving[0], f"{atom(starts[0])} + {_ARANGE}({offsets})")
 
 
 def _masked(site: Site, sliced: Site) -> Remedy:

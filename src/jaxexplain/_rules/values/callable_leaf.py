@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from types import MethodType
 
 from jaxexplain._edits.names import ref
@@ -11,7 +12,9 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._libraries import equinox
+from jaxexplain._libraries.stateful import raw_name
 from jaxexplain._objects import is_a
+from jaxexplain._origins.definitions import function_definition
 from jaxexplain._rules.blame import blame, static_advice_note
 from jaxexplain._rules.conversion import converted, short_name
 from jaxexplain._rules.finding import Finding, Remedy, rule
@@ -72,7 +75,15 @@ def _for_equinox(suspects: list[Suspect]) -> list[Remedy | None]:
     )
     if field is None or not field.edits:  # the class is Equinox's own
         return [filtered]
-    return [filtered, field] if filtered.edits else [field, filtered]
+    is_enough = filtered.edits and not _transforms_further(suspects[0])
+    return [filtered, field] if is_enough else [field, filtered]
+
+
+def _transforms_further(suspect: Suspect) -> bool:
+    """Whether the traced function has transformations of JAX's own, which would fail next."""
+    definition = function_definition(suspect.call.wraps) if suspect.call else None
+    names = definition.walk(ast.Attribute, ast.Name) if definition else ()
+    return any(raw_name(name) not in (None, "jit", "vmap") for name in names)
 
 
 def _filter_model(suspect: Suspect) -> Remedy:

@@ -120,13 +120,15 @@ def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Remedy]:
             is_a(d, np.dtype) for d in columns.values()
         )
         suffix = ".to_numpy()" if is_plain else ".to_numpy(dtype=float)"
-        return [
-            by_method(
-                "take its values as an array.",
-                suffix,
-                safe=is_plain and suspects[0].role is Role.OPERAND,
-            )
-        ]
+        call = suspects[0].call
+        if (
+            call
+            and suspects[0].role is Role.OPERAND
+            and sum(bool(a.site) for a in call.arguments) == 1
+        ):
+            return [by_method("take its values as an array.", suffix, safe=is_plain)]
+        summary = "take its values as an array. That drops the labels, so check their order."
+        return [by_method(summary, suffix, safe=False)]
     if package_of(type(value)) == "torch":
         return [by_method("convert it.", ".detach().cpu().numpy()", safe=False)]
     function = ref("numpy.asarray")

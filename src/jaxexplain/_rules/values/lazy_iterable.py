@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, item, replace, wrap
@@ -65,6 +66,7 @@ def _fix(evidence: Evidence, suspects: list[Suspect]) -> Remedy:
         return converted(
             evidence, suspects, summary, "(first, second)", _unzip, safe=False, at_origin=True
         )
+    is_used_up = issubclass(type(first.value), Iterator)  # by one use, so convert it before any
     takes_a_list = consumer in CONVERTERS + JOINERS
     if takes_a_list or (first.role in (Role.LEAF, Role.RESULT) and consumer not in _ALONG_AN_AXIS):
         return converted(
@@ -74,6 +76,7 @@ def _fix(evidence: Evidence, suspects: list[Suspect]) -> Remedy:
             f"list({name})",
             lambda site: replace(site, _listed(site)),
             safe=takes_a_list and first.role is Role.OPERAND,
+            at_origin=is_used_up,
         )
     return converted(
         evidence,
@@ -82,6 +85,7 @@ def _fix(evidence: Evidence, suspects: list[Suspect]) -> Remedy:
         f"{array}(list({name}))",
         lambda site: replace(site, f"{array}({_listed(site)})"),
         safe=False,
+        at_origin=is_used_up,
     )
 
 

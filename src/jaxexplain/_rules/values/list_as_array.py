@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +11,9 @@ from jaxexplain._edits.operations import wrap
 from jaxexplain._evidence.arrays import is_array
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind
+from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.suspects import Role, Suspect
+from jaxexplain._origins.trail import expressions, trail_of
 from jaxexplain._rules.blame import blame
 from jaxexplain._rules.conversion import converted, short_name
 from jaxexplain._rules.finding import Finding, Remedy, rule
@@ -71,6 +74,13 @@ def _length(value: Any) -> int | None:
 
 def _convert(evidence: Evidence, suspects: list[Suspect]) -> Remedy:
     function = ref("jax.numpy.asarray")
+    made = expressions(trail_of(suspects[0]))
+    if made and _is_arithmetic_on_lists(made[-1]):
+        return Remedy(
+            f"in `{made[-1].brief}`, `+` joins lists and `*` repeats them. If you meant "
+            "arithmetic, make them arrays before that line; if not, convert the result.",
+            f"{function}(...)",
+        )
     return converted(
         evidence,
         suspects,
@@ -81,12 +91,23 @@ def _convert(evidence: Evidence, suspects: list[Suspect]) -> Remedy:
     )
 
 
+def _is_arithmetic_on_lists(made: Site) -> bool:
+    """Not so for `[x] * n` and `items + [x]`, which plainly build a list."""
+    sides = (made.node.left, made.node.right) if isinstance(made.node, ast.BinOp) else ()
+    return bool(sides) and not any(isinstance(side, ast.List | ast.Tuple) for side in sides)
+
+
 def _is_surely_one_array(suspect: Suspect) -> bool:
     """Not so for what `vmap` was given, which may as well be settings that it should not map."""
     is_mapped = (
         suspect.role is Role.LEAF and suspect.call is not None and suspect.call.is_transformed
     )
     is_alone = suspect.call is not None and len(suspect.call.traced) == 1
-    return holds_only_numbers(suspect.value) and (
-        not is_mapped or (is_alone and type(suspect.value) is list)
+    made = expressions(trail_of(suspect))
+    # From anywhere else it may be the result of a `+` or `*` that was meant item by item.
+    is_written_out = bool(made) and isinstance(made[-1].node, ast.List | ast.Tuple | ast.ListComp)
+    return (
+        is_written_out
+        and holds_only_numbers(suspect.value)
+        and (not is_mapped or (is_alone and type(suspect.value) is list))
     )

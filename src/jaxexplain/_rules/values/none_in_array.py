@@ -9,13 +9,14 @@ from typing import Any
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
-from jaxexplain._evidence.calls import CONVERTERS
+from jaxexplain._evidence.calls import CONVERTERS, Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind, holds_jax_array
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._objects import is_a
+from jaxexplain._origins.parts import uses_of
 from jaxexplain._origins.trail import expressions, origin, trail_of
 from jaxexplain._rules.blame import blame, site_of, static_advice_note
 from jaxexplain._rules.conversion import short_name
@@ -159,6 +160,17 @@ def _preallocated(whole: Suspect, made: Site, is_empty: bool) -> tuple[str, list
     )
 
 
+def _makes_bounds(call: Call) -> bool:
+    """Whether it is, or its result goes straight to, an operation that limits values."""
+    takers = [call.site.parent] if call.site else []
+    if call.site and isinstance(statement := call.site.statement.node, ast.Assign):
+        scope = call.site.function or call.site.at(call.site.source.tree)
+        uses = uses_of(ast.unparse(statement.targets[0]), scope)
+        takers += filter(None, (use.enclosing(ast.Call) for use in uses))
+    names = {getattr(getattr(taker.node, "func", None), "attr", "") for taker in takers}
+    return bool({call.name, *names} & {"clip", "minimum", "maximum"})
+
+
 def _missing_data(suspect: Suspect, source: Site | None) -> list[Remedy]:
     name, call = short_name(suspect), suspect.call
     is_flat = type(suspect.value) in (list, tuple) and not any(
@@ -168,8 +180,7 @@ def _missing_data(suspect: Suspect, source: Site | None) -> list[Remedy]:
         "drop the missing items, or fill in a default, before making the array.",
         f"[item for item in {name} if item is not None]" if is_flat else None,
     )
-    taker = getattr(call.site.parent.node, "func", None) if call and call.site else None
-    if call and {call.name, getattr(taker, "attr", "")} & {"clip", "minimum", "maximum"}:
+    if call and _makes_bounds(call):
         infinity = ref("numpy.inf")
         return [
             Remedy(f"if None means no bound, write `{infinity}` or `-{infinity}` for it."),

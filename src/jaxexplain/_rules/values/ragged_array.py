@@ -33,7 +33,7 @@ def ragged_array(evidence: Evidence) -> Finding | None:
     usual, count = Counter(shapes).most_common(1)[0]
     odd = [index for index, shape in enumerate(shapes) if shape != usual]
     name = data.written + place.suffix
-    leaf = _mapped_leaf(evidence, place.value[0])
+    leaf = _mapped_leaf(evidence, place.value[0]) if data.site else None
 
     def row(index: int, more: str = "") -> Culprit:
         written = _written(data, place, index)
