@@ -1,5 +1,6 @@
 """What jaxexplain costs. Each ratio is measured side by side with its baseline, in one run."""
 
+import compileall
 import platform
 import statistics
 import subprocess
@@ -97,6 +98,7 @@ def one_bad_leaf(leaves):
 
 
 def main():
+    compileall.compile_dir(jaxexplain.__path__[0], quiet=1)  # as pip does when it installs
     bare, decorated, block = per_call()
     compiling, x = compile_time(), jnp.ones((2, 3))
     small = {

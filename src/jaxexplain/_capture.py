@@ -19,7 +19,7 @@ wrapper_codes: set[CodeType] = set()
 """The code of `@explain`'s wrappers. One of them on the stack means that it is waiting."""
 
 block: ContextVar[list[Any] | None] = ContextVar("jaxexplain_block", default=None)
-"""The innermost `with explain()`, as [still open, the one round it]. A task can outlive it."""
+"""The latest `with explain()`, as [still open, the one round it]. A task can outlive it."""
 
 hosts: set[str] = set()
 """The front doors that explain every error of the process, such as the IPython extension."""

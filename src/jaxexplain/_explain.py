@@ -17,6 +17,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _STAGES = ("lower", "trace", "eval_shape")  # a jitted function's other ways to be traced
 _NOTHING: Any = object()
+_get_block, _set_block = block.get, block.set
 
 
 class Explainer:
@@ -25,7 +26,12 @@ class Explainer:
     __slots__ = ()
 
     def __enter__(self) -> None:
-        block.set([True, block.get()])
+        # Setting a context variable is most of what a block costs, so an exit only marks its
+        # block as closed. The search for an open one is written out because a call costs as much.
+        outer = _get_block()
+        while outer and not outer[0]:
+            outer = outer[1]
+        _set_block([True, outer])
 
     def __exit__(
         self,
@@ -33,10 +39,11 @@ class Explainer:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        current = block.get()
+        current = _get_block()
+        while current and not current[0]:
+            current = current[1]
         if current:  # not so if a generator entered the block in another thread
             current[0] = False
-            block.set(current[1])
         if error is not None:
             annotate(error, last=not _capture.is_awaited(sys._getframe(1)))
 
