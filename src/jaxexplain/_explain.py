@@ -74,8 +74,8 @@ def explain(function: Any = _NOTHING, /) -> Any:
     if not callable(function) or isinstance(function, type):
         what = "a class" if isinstance(function, type) else f"a {type(function).__name__!r} object"
         raise TypeError(
-            f"explain() takes a function or no argument, not {what}. "
-            "Write `@explain` above a function, or `with explain():` round a block."
+            f"explain() takes a function or no argument, not {what}. Write `@explain` above a "
+            "function, or `with explain():` round a block."
         )
     return _wrap(function) if _settings.enabled() else function
 

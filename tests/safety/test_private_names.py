@@ -22,7 +22,8 @@ from jaxexplain._evidence.frames import stack_of
 MODULES = [module.name for module in pkgutil.iter_modules(_internals.__path__)]
 PAGES = sorted((Path(__file__).parents[2] / "catalogue").glob("[a-z]*.md"))
 ATTRIBUTES = {"f", "tree", "vals", "source_info", "raw_frames", "flatten_one_level_with_keys"}
-BROADER = {"method-self": "unregistered-class"}  # less exact, and still true
+# Less exact, and still true.
+BROADER = dict.fromkeys(("method-self", "unregistered-subclass"), "unregistered-class")
 # What these modules call things themselves.
 OURS = {"jit", "grad", "vmap", "jvp", "fwd", "bwd", "compiled", "transpose", "definition"}
 

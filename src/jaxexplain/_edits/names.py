@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Mapping
 from types import ModuleType
 from typing import Any
 
@@ -46,7 +45,6 @@ class Speller:
     """Spells references for one file, and collects the imports that they need."""
 
     def __init__(self, site: Site | None) -> None:
-        self._namespace: Mapping[str, Any] = site.namespace if site else {}
         self._imported = _imports_seen_from(site) if site else {}
         self._taken = _names_in(site.source) if site else set()
         self.missing: list[str] = []

@@ -34,6 +34,9 @@ HIGHER_ORDER = {
     "device_put": HigherOrder((), ("x",)),
 }
 DIFFERENTIATORS = ("grad", "value_and_grad", "jacfwd", "jacrev")
+LOOPS = ("scan", "fori_loop", "while_loop")
+BRANCHINGS = ("cond", "switch")
+CONTROL_FLOW = (*LOOPS, *BRANCHINGS)
 CONVERTERS = ("array", "asarray")
 JOINERS = ("stack", "concatenate", "concat", "hstack", "vstack", "dstack", "column_stack", "block")
 
@@ -142,14 +145,14 @@ class Call:
 
     def is_static(self, argument: Argument) -> bool:
         if argument.position is None:
-            return argument.name in _as_tuple(self.options.get("static_argnames"))
+            return argument.name in members_of(self.options.get("static_argnames"))
         return self._selects("static_argnums", argument.position) or (
-            self.frame is None and argument.name in _as_tuple(self.options.get("static_argnames"))
+            self.frame is None and argument.name in members_of(self.options.get("static_argnames"))
         )
 
     def _selects(self, option: str, position: int, default: Any = None) -> bool:
         count = sum(argument.position is not None for argument in self.arguments)
-        chosen = _as_tuple(self.options.get(option, default))
+        chosen = members_of(self.options.get(option, default))
         return position in chosen or position - count in chosen
 
     @cached_property
@@ -177,7 +180,8 @@ class Call:
         return axes
 
 
-def _as_tuple(value: Any) -> tuple[Any, ...]:
+def members_of(value: Any) -> tuple[Any, ...]:
+    """What an option such as `static_argnums` lists. It may be given as one bare member."""
     if type(value) in (list, tuple, set, frozenset):
         return tuple(value)
     return (value,) if type(value) in (int, str) else ()

@@ -12,7 +12,7 @@ from jaxexplain._evidence.arrays import is_array
 from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._objects import attribute, class_attribute, is_a, is_instance_of
 
-_METADATA = ("shape", "dtype", "ndim", "size")
+ARRAY_METADATA = ("shape", "dtype", "ndim", "size")
 
 
 def evaluate(node: ast.AST, names: Mapping[str, Any]) -> Any:
@@ -38,7 +38,11 @@ class _Evaluator(Evaluator):  # type: ignore[misc,unused-ignore]
 
 
 def _attribute(owner: object, name: str) -> Any:
-    return getattr(owner, name) if name in _METADATA and is_array(owner) else attribute(owner, name)
+    return (
+        getattr(owner, name)
+        if name in ARRAY_METADATA and is_array(owner)
+        else attribute(owner, name)
+    )
 
 
 def _item(owner: Any, key: Any) -> Any:

@@ -11,7 +11,8 @@ from jaxexplain._evidence.chain import behind
 from jaxexplain._evidence.frames import Frame, stack_of
 from jaxexplain._evidence.kinds import Kind
 from jaxexplain._evidence.site import Site
-from jaxexplain._evidence.suspects import Role, Suspect, find_suspects
+from jaxexplain._evidence.suspect_search import find_suspects
+from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.trees import Walker, rebuild
 from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._internals.frame_values import being_traced, returned

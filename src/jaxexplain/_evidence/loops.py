@@ -11,15 +11,13 @@ from jaxexplain._evidence.array_trees import (
     type_differences,
 )
 from jaxexplain._evidence.callees import callee_of
-from jaxexplain._evidence.calls import HIGHER_ORDER, Argument, Call
+from jaxexplain._evidence.calls import BRANCHINGS, HIGHER_ORDER, LOOPS, Argument, Call
 from jaxexplain._evidence.differences import Difference
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._internals import control_flow
 from jaxexplain._libraries import lifted
 
-LOOPS = ("scan", "fori_loop", "while_loop")
-BRANCHINGS = ("cond", "switch")
 PARAMETERS = {
     "scan": ("f", "init", "xs"),
     "fori_loop": ("lower", "upper", "body_fun", "init_val"),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from types import FunctionType, MethodType
@@ -14,7 +13,7 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.frames import Frame
 from jaxexplain._evidence.inspection import Inspection
 from jaxexplain._evidence.records import is_users_class
-from jaxexplain._guard import UNKNOWN
+from jaxexplain._evidence.signatures import accepts
 from jaxexplain._internals.pytree_frames import calls_unflatten, treedefs_in
 from jaxexplain._internals.pytrees import (
     dataclass_fields,
@@ -120,18 +119,3 @@ def _is_callable_by_jax(cls: type) -> bool:
     if functions:
         return accepts(functions.unflatten, 2)
     return accepts(class_attribute(cls, "__new__").__func__, 1 + len(getattr(cls, "_fields", ())))
-
-
-def accepts(function: Any, positional: int, keywords: Sequence[str] = ()) -> bool:
-    """Whether a call with such arguments fits the signature. True if that is not known."""
-    callee = callee_of(function)
-    if callee is None:
-        return True
-    given = [UNKNOWN] * (positional + len(callee.bound))
-    try:
-        inspect.signature(callee.function).bind(
-            *given, **dict.fromkeys([*keywords, *callee.keywords])
-        )
-    except TypeError:
-        return False
-    return True

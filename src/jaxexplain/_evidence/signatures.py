@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from jaxexplain._evidence.callees import Callee
+import inspect
+from collections.abc import Sequence
+from typing import Any
+
+from jaxexplain._evidence.callees import Callee, callee_of
+from jaxexplain._guard import UNKNOWN
 
 
 def required(callee: Callee) -> list[str]:
@@ -22,11 +27,19 @@ def given_twice(callee: Callee, count: int) -> list[str]:
     return [name for name in callee.positional[:count] if name in callee.keywords]
 
 
-def accepts(callee: Callee, count: int) -> bool:
-    """Whether it can be called with this many positional arguments."""
-    has_room = count <= len(callee.positional) or callee.variadic is not None
-    is_complete = {*required(callee)} <= {*callee.positional[:count]}
-    return has_room and is_complete and not given_twice(callee, count)
+def accepts(function: Any, positional: int, keywords: Sequence[str] = ()) -> bool:
+    """Whether a callable or a Callee takes such arguments. True if that is not known."""
+    callee = function if type(function) is Callee else callee_of(function)
+    if callee is None:
+        return True
+    given = [UNKNOWN] * (positional + len(callee.bound))
+    try:
+        inspect.signature(callee.function).bind(
+            *given, **dict.fromkeys([*keywords, *callee.keywords])
+        )
+    except TypeError:
+        return False
+    return True
 
 
 def was_refused(callee: Callee, count: int, error: BaseException, message: str) -> bool:

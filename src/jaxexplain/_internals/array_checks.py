@@ -18,6 +18,7 @@ _SHAPE_CHECKS = (
 )
 _DTYPE_CHECKS = ("check_same_dtypes", "_least_upper_bound")
 _INDEXERS = ("__getitem__", "_getitem", "rewriting_take", "_rewriting_take")
+_TRANSFORMATION_MODULES = ("jax._src.api", "jax._src.interpreters.ad", "jax._src.lax.control_flow")
 _INNERMOST = 4  # a check may have helpers, but one that is far from the error has been passed
 
 
@@ -40,7 +41,7 @@ def refused_dtypes(frames: Sequence[Frame]) -> bool:
 
 def raised_by_transformation(frames: Sequence[Frame]) -> bool:
     """Whether `grad`, `vmap` or the like objected itself, and no operation under it."""
-    return bool(frames) and frames[-1].module in ("jax._src.api", "jax._src.api_util")
+    return bool(frames) and frames[-1].module.startswith(_TRANSFORMATION_MODULES)
 
 
 def refused_axis(frames: Sequence[Frame]) -> tuple[int, int] | None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from jaxexplain._edits.operations import Edit, quoted, set_keyword
+from jaxexplain._evidence.calls import members_of
 
 if TYPE_CHECKING:
     from jaxexplain._evidence.evidence import Evidence
@@ -26,10 +27,7 @@ def keep_hyperparameter_static(
     found = [call for call in calls if call.calls("optax.inject_hyperparams")]
     written = found[0].argument(1, "static_args") if len(found) == 1 else None
     present = written.value if written else ()
-    members = [
-        *([present] if type(present) is str else present if type(present) in (tuple, list) else ()),
-        *injected,
-    ]
+    members = [*members_of(present), *injected]
     text = f"({', '.join(quoted(name, site) for name in members)}{',' * (len(members) == 1)})"
     edits = [set_keyword(found[0], "static_args", text, 1)] if len(found) == 1 else []
     return f"static_args={text}", edits

@@ -6,7 +6,7 @@ import ast
 import enum
 from dataclasses import dataclass
 
-from jaxexplain._evidence.rebuilding import accepts
+from jaxexplain._evidence.signatures import accepts
 from jaxexplain._evidence.site import Site
 from jaxexplain._internals.pytrees import registration
 from jaxexplain._origins.definitions import returns

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from jaxexplain._evidence.arrays import is_jax_array, is_tracer
 from jaxexplain._evidence.callees import callee_of
 from jaxexplain._evidence.calls import Argument, Call
+from jaxexplain._evidence.evaluate import ARRAY_METADATA
 from jaxexplain._evidence.frames import Frame
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.trees import Key, descend, leaves
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 MAX_VISITS = 300
 MAX_LEAVES = 16
-_METADATA = ("shape", "ndim", "size", "dtype")
 _READ_METADATA = ("builtins.len", "builtins.isinstance", "builtins.hasattr", "builtins.type")
 
 
@@ -234,7 +234,7 @@ def _is_about_structure(site: Site) -> bool:
     """Whether an expression is a plain Python value even when what it asks about is traced."""
     match site.node:
         case ast.Attribute(attr=name):
-            return name in _METADATA and site.value is UNKNOWN
+            return name in ARRAY_METADATA and site.value is UNKNOWN
         case ast.Compare(ops=[ast.Is() | ast.IsNot()]) | ast.Constant():
             return True
         case ast.Compare(left=ast.Constant(value=str())):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from jaxexplain._evidence.callees import callee_of
+from jaxexplain._evidence.calls import members_of
 from jaxexplain._evidence.frames import Frame
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.source import own_nodes
@@ -91,10 +92,10 @@ def _donated_by(call: Site) -> Iterator[Donation]:
         options = _written_options(function)
     if not options:
         return
-    numbers = _as_tuple(options.get("donate_argnums", options.get("donate_tuple")))
-    names = _as_tuple(options.get("donate_argnames"))
+    numbers = members_of(options.get("donate_argnums", options.get("donate_tuple")))
+    names = members_of(options.get("donate_argnames"))
     callee = callee_of(function.value)
-    first_donated = {"all": 0, "all-except-first": 1}.get(_as_tuple(options.get("donate"), "")[0])
+    first_donated = {("all",): 0, ("all-except-first",): 1}.get(members_of(options.get("donate")))
     for position, node in enumerate(call.node.args):
         name = callee.parameter(position) if callee else f"args[{position}]"
         is_all = first_donated is not None and position >= first_donated
@@ -118,9 +119,3 @@ def _written_options(function: Site) -> dict[str, Any]:
         for keyword in getattr(maker.node, "keywords", ())
         if (keyword.arg or "").startswith("donate")
     }
-
-
-def _as_tuple(value: Any, *otherwise: Any) -> tuple[Any, ...]:
-    if type(value) in (list, tuple) and value:
-        return tuple(value)
-    return (value,) if type(value) in (int, str) else otherwise

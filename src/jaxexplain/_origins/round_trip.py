@@ -6,7 +6,7 @@ import ast
 from dataclasses import dataclass, field
 from typing import Any
 
-from jaxexplain._evidence.rebuilding import accepts
+from jaxexplain._evidence.signatures import accepts
 from jaxexplain._evidence.site import Site
 from jaxexplain._objects import class_attribute
 from jaxexplain._origins.flattening import Constructor, Packing, names_in

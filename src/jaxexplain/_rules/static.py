@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from jaxexplain._edits.operations import quoted, set_option
-from jaxexplain._evidence.calls import Argument, Call
+from jaxexplain._evidence.calls import CONTROL_FLOW, Argument, Call, members_of
 from jaxexplain._evidence.kinds import NODE_KINDS, Kind, kind_of
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.trees import leaves, type_of
@@ -15,11 +15,12 @@ from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._internals.transformations import wrapped_by
 from jaxexplain._libraries import equinox
 from jaxexplain._libraries.static_fields import make_static, static_marker
-from jaxexplain._objects import is_a
 from jaxexplain._origins.applications import Application, application_of
 from jaxexplain._origins.definitions import function_definition
 from jaxexplain._origins.parts import uses_of
 from jaxexplain._rules.finding import Remedy
+
+_COMPARE_STATIC_DATA = (*CONTROL_FLOW, "tree.map")
 
 
 def is_hashable(value: object) -> bool:
@@ -70,10 +71,7 @@ def _extended(application: Application | None, option: str, added: list[Any]) ->
     present = written.value if written else ()
     if present is UNKNOWN:
         return None
-    members = [
-        *(present if is_a(present, tuple, list) else [present] * (present is not None)),
-        *added,
-    ]
+    members = [*members_of(present), *added]
     like = application.site if application else None
     texts = [quoted(m, like) if type(m) is str else str(m) for m in dict.fromkeys(members)]
     return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
@@ -126,11 +124,8 @@ def static_field(suspects: Sequence[Suspect]) -> Remedy | None:
         [edit for _, edits in found for edit in edits] if all(edits for _, edits in found) else [],
         safe=suspects[0].role is Role.LEAF
         and suspects[0].call is not None
-        and suspects[0].call.name not in _MAY_VARY,
+        and suspects[0].call.name not in _COMPARE_STATIC_DATA,
     )
-
-
-_MAY_VARY = ("cond", "switch", "scan", "while_loop", "fori_loop", "tree.map")  # static data may not
 
 
 def filtered_transformation(suspects: Sequence[Suspect]) -> Remedy | None:

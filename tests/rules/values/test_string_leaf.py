@@ -32,7 +32,7 @@ more: jaxexplain show string-leaf\
 def test_an_entry_that_is_never_read_is_dropped(run):
     outcome = run("""
         batch = {"x": jnp.ones(2), "id": np.array(["a", "b"])}
-        out = jax.vmap(lambda row: row["x"])(batch)
+        out = jax.jit(lambda row: row["x"])(batch)
         assert out.sum() == 2
     """)
     assert outcome.cause == "string-leaf"

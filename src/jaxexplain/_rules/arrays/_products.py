@@ -33,9 +33,8 @@ def matrix_product(evidence: Evidence, call: Call) -> Misfit | None:
     if a.shape[-1] == inner:
         return None
     otherwise = Remedy(
-        f"no transpose fits. Give `{b.name}` {a.shape[-1]} "
-        f"{'rows' if b.rank > 1 else 'items'} where it is made, or `{a.name}` a last axis "
-        f"of {inner}."
+        f"no transpose fits. Give `{b.name}` {a.shape[-1]} {'rows' if b.rank > 1 else 'items'} "
+        f"where it is made, or `{a.name}` a last axis of {inner}."
     )
     return Misfit(
         f"`{a.name}` has shape {a.shape} and `{b.name}` has shape {b.shape}. A matrix product "

@@ -30,7 +30,7 @@ from jaxexplain._rules.arrays._operands import (
 from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
 
 _ABOUT_DTYPES = re.compile(
-    r"dtype|must (be|have) (an? )?(integer|boolean|floating|real)|integer (type|array)"
+    r"dtype(?!=\w+[,)])|must (be|have) (an? )?(integer|boolean|floating|real)|integer (type|array)"
     r"|Integers cannot|(real|complex)[- ]valued|element type",
     re.I,
 )
@@ -205,8 +205,8 @@ def _unequal(evidence: Evidence, call: Call, operands: list[Operand]) -> Finding
         else f"{title_of(call)} needs one dtype"
     )
     return Finding(
-        f"`{odd[0].name}` is {odd[0].type.dtype} and `{model.name}` is "
-        f"{model.type.dtype}, but {reason}.",
+        f"`{odd[0].name}` is {odd[0].type.dtype} and `{model.name}` is {model.type.dtype}, but "
+        f"{reason}.",
         culprits_of([*odd, model]),
         [_converted(odd, dtype, f"convert `{odd[0].name}` to {model.type.dtype}.")],
         proof=Proof.PRESENT if call.traces else Proof.FAILED,

@@ -104,8 +104,7 @@ def _forward_mode(evidence: Evidence) -> Finding | None:
     solve = solvers.forward_form(module) if module and not names else None
     return Finding(
         f"Forward mode (`jvp`, `jacfwd`) met {f'`{name}`' if len(names) == 1 else name}, "
-        "which has a "
-        "`custom_vjp` rule. Such a rule serves reverse mode only.",
+        "which has a `custom_vjp` rule. Such a rule serves reverse mode only.",
         [Culprit("diffeqsolve" if solve else name, "has no forward-mode rule")],
         [
             solve and Remedy(solve[0], edits=solve[1]),

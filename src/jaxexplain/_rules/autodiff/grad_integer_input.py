@@ -66,8 +66,8 @@ def grad_integer_input(evidence: Evidence) -> Finding | None:
         suspects,
         f"`{spelt(failed)}` differentiates {function_title(failed.function, evidence.site)} with "
         f"respect to `{first.root.name}`, and "
-        f"{f'`{first.path}`' if first.place.parent else 'that'} is "
-        f"{traced_type(first.value)}, not a float.",
+        f"{f'`{first.path}`' if first.place.parent else 'that'} is {traced_type(first.value)}, "
+        "not a float.",
         fixes,
         notes=[f"JAX suggests allow_int. That only hides the error: {reason}."]
         * ("allow_int" in evidence.message and not (discrete and first.place.parent)),

@@ -150,6 +150,6 @@ def _static_bound(evidence: Evidence, bound: Site) -> Remedy | None:
     ):
         return None
     return Remedy(
-        f"if `{bound.brief}` is a Python int at heart, keep it one, with "
-        "`static_argnames` on the `jit`."
+        f"if `{bound.brief}` is a Python int at heart, keep it one, with `static_argnames` on the "
+        "`jit`."
     )

@@ -158,8 +158,8 @@ def _with_axes(
     if by_position == []:
         return Remedy(
             f"pass `{odd[0].argument.name}` by position, with its own entry in `in_axes`, "
-            "or bind it with "
-            "`functools.partial`. A keyword argument is always mapped along axis 0."
+            "or bind it with `functools.partial`. A keyword argument is always mapped along axis "
+            "0."
         )
     entries, paths = [], []
     for argument in mapping.arguments if by_position else mapping.positional:
@@ -259,6 +259,6 @@ def _scanned(mapping: Mapping, odd: list[MappedLeaf], usual: list[MappedLeaf], s
         )
     return Remedy(
         "give all of `xs` leading axes of the same length: slice the longer, or pad the "
-        "shorter. If "
-        f"`{first.path}` is the same in every step, take it out and let the body use it directly."
+        f"shorter. If `{first.path}` is the same in every step, take it out and let the body use "
+        "it directly."
     )

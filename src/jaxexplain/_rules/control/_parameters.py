@@ -17,9 +17,9 @@ from jaxexplain._evidence import signatures
 from jaxexplain._evidence.array_trees import items_of, sketch
 from jaxexplain._evidence.arrays import array_type, is_array
 from jaxexplain._evidence.callees import Callee, callee_of
-from jaxexplain._evidence.calls import Argument, Call
+from jaxexplain._evidence.calls import BRANCHINGS, Argument, Call
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.loops import BRANCHINGS, functions_given
+from jaxexplain._evidence.loops import functions_given
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.trees import children
 from jaxexplain._origins.definitions import function_definition

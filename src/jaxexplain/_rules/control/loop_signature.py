@@ -11,11 +11,10 @@ from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import append, atom, item, replace, wrap
 from jaxexplain._evidence.array_trees import shapes_agree, sketch
 from jaxexplain._evidence.arrays import array_type
-from jaxexplain._evidence.calls import HIGHER_ORDER, Call
+from jaxexplain._evidence.calls import BRANCHINGS, HIGHER_ORDER, Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import describe
 from jaxexplain._evidence.loops import (
-    BRANCHINGS,
     PARAMETERS,
     failed_loop,
     functions_given,

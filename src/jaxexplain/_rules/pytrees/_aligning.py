@@ -172,8 +172,7 @@ def _for_optax(mismatch: Mismatch) -> Remedy:
         if any(type(leaf.value) in (str, bool) for leaf in islice(leaves(side.value), 1)):
             return Remedy(
                 f"build `{side.name}` from the parameters as they are now. `param_labels` "
-                "and `mask` "
-                "may also be functions of the parameters.",
+                "and `mask` may also be functions of the parameters.",
                 f"{{name: ... for name in {other.name}}}",
             )
     if mismatch.call.name.startswith("update"):

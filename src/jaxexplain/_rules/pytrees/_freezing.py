@@ -6,7 +6,7 @@ import ast
 
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, quoted, replace, wrap
-from jaxexplain._evidence.calls import Argument, Call
+from jaxexplain._evidence.calls import Argument, Call, members_of
 from jaxexplain._evidence.records import declared_fields
 from jaxexplain._evidence.site import Site
 from jaxexplain._guard import UNKNOWN
@@ -38,7 +38,7 @@ def no_longer_static(call: Call, argument: Argument) -> list[Edit]:
         written = application.option(option)
         if written is None or not isinstance(written.node, ast.Constant | ast.Tuple | ast.List):
             continue
-        members = written.value if type(written.value) in (tuple, list) else [written.value]
+        members = members_of(written.value)
         kept = [member for member in members if member not in (argument.name, argument.position)]
         if not kept:
             return _without(application, written)

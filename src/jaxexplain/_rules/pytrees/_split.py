@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from jaxexplain._evidence.calls import DIFFERENTIATORS, Call
+from jaxexplain._evidence.calls import CONTROL_FLOW, DIFFERENTIATORS, Call
 from jaxexplain._evidence.kinds import NODE_KINDS, Kind, kind_of
 from jaxexplain._evidence.records import contents, fields_of, holds_array
 from jaxexplain._evidence.site import Site
@@ -16,7 +16,6 @@ from jaxexplain._origins.field_uses import assignment_to, concrete_use, modules_
 from jaxexplain._rules.wording import listing
 
 MAX_INSTANCES = 20
-LOOPS = ("scan", "while_loop", "fori_loop", "cond", "switch")
 
 
 @dataclass(frozen=True)
@@ -80,10 +79,10 @@ def _cannot_be_traced(numbers: list[Any], call: Call | None, role: Role) -> bool
         return True  # a Python number has no axis to map
     if call.name in (*DIFFERENTIATORS, "vjp", "jvp") or _differentiates(call):
         return any(type(number) in (int, bool) for number in numbers)
-    return call.name not in LOOPS and all(type(number) is bool for number in numbers)
+    return call.name not in CONTROL_FLOW and all(type(number) is bool for number in numbers)
 
 
 def _differentiates(call: Call) -> bool:
     """Whether the function that `call` traces takes a gradient, perhaps of this very instance."""
     names = call.callee.function.__code__.co_names if call.callee else ()
-    return call.name not in LOOPS and any(name in DIFFERENTIATORS for name in names)
+    return call.name not in CONTROL_FLOW and any(name in DIFFERENTIATORS for name in names)

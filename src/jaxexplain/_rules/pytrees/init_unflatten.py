@@ -13,8 +13,9 @@ from jaxexplain._evidence.callees import callee_of
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.inspection import Inspection
 from jaxexplain._evidence.kinds import describe, with_article
-from jaxexplain._evidence.rebuilding import CONSTRUCTORS, Rebuilding, accepts, rebuilding_in
+from jaxexplain._evidence.rebuilding import CONSTRUCTORS, Rebuilding, rebuilding_in
 from jaxexplain._evidence.records import fields_of
+from jaxexplain._evidence.signatures import accepts
 from jaxexplain._internals.pytrees import dataclass_fields, registration
 from jaxexplain._objects import class_attribute, is_a
 from jaxexplain._origins.contract import breach_of

@@ -44,8 +44,7 @@ def stale_class(evidence: Evidence) -> Finding | None:
         fixes = [
             Remedy(
                 "create the instance again from the new class. In a notebook, re-run the "
-                "cells that "
-                "make it, and those that jit functions of it."
+                "cells that make it, and those that jit functions of it."
             ),
             Remedy("keep its values, and copy them into the new class.", f"{name}(**{fields})"),
         ]

@@ -50,8 +50,8 @@ def unhashable_static(evidence: Evidence) -> Finding | None:
     fixes = [_static_further_out(evidence, s) or make_hashable(s) for s in suspects]
     edits = [edit for fix in fixes for edit in fix.edits] if all(f.edits for f in fixes) else []
     return Finding(
-        f"`{first.root.name}` is static, so JAX has to hash it, and "
-        f"{_what(first.value)} cannot be hashed.",
+        f"`{first.root.name}` is static, so JAX has to hash it, and {_what(first.value)} cannot "
+        "be hashed.",
         [culprit_at(suspect, f"is {describe(suspect.value)}") for suspect in suspects],
         [dataclasses.replace(fixes[0], edits=edits)],
         site_of(first),

@@ -8,7 +8,7 @@ from pathlib import Path
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, insert_before, item, replace
-from jaxexplain._evidence.calls import Call
+from jaxexplain._evidence.calls import CONTROL_FLOW, Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import describe
 from jaxexplain._evidence.site import Site
@@ -20,17 +20,7 @@ from jaxexplain._origins.definitions import function_definition, returns
 from jaxexplain._rules.finding import Finding, Proof, Remedy
 from jaxexplain._rules.tracing._selection import fresh_name
 
-_FORMS = (
-    "jit",
-    "scan",
-    "vmap",
-    "grad",
-    "value_and_grad",
-    "cond",
-    "switch",
-    "while_loop",
-    "fori_loop",
-)
+_FORMS = ("jit", "vmap", "grad", "value_and_grad", *CONTROL_FLOW)
 
 
 def nnx_state_changed(evidence: Evidence) -> Finding | None:

@@ -138,8 +138,7 @@ def on_the_host(sources: Sources) -> Remedy | None:
         edits.append(replace(function, (is_of_numbers and _BUILTINS.get(twin)) or ref(twin)))
     return Remedy(
         "compute it with Python or NumPy. While a function is traced, JAX's operations "
-        "give tracers even "
-        "for constants.",
+        "give tracers even for constants.",
         edits=edits,
     )
 

@@ -38,8 +38,7 @@ def in_table(evidence: Evidence, demand: Demand, site: Site, table: Site, key: S
     what = f"a Python {kind}" if kind else describe(table.value)
     message = (
         f"`{table.brief}` is {what}, which needs a concrete "
-        f"{'key' if kind == 'dict' else 'index'}, "
-        f"but `{key.brief}` is traced{decision.under}."
+        f"{'key' if kind == 'dict' else 'index'}, but `{key.brief}` is traced{decision.under}."
     )
     rewrite = _look_up_in_jax(
         table.parent if isinstance(table.parent.node, ast.Subscript) else site, table, key

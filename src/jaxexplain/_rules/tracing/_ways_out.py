@@ -7,6 +7,7 @@ from typing import Any
 
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, insert_after, remove, replace
+from jaxexplain._evidence.calls import LOOPS
 from jaxexplain._evidence.site import Site
 from jaxexplain._internals.tracers import Tracing
 from jaxexplain._libraries.stateful import raw_name
@@ -33,7 +34,7 @@ def ways_out(
     if transformation == "scan" and target and isinstance(target.statement.node, ast.Expr):
         summary = "return it as the body's second output, which `scan` stacks over the steps."
         return [Remedy(summary, "return carry, value", _as_scan_output(target)), logging]
-    if transformation in ("scan", "while_loop", "fori_loop"):
+    if transformation in LOOPS:
         return [Remedy("make it part of the loop's carry, and read it from the result."), logging]
     aux = ", with `has_aux=True`," if transformation == "grad" else ""
     if (

@@ -81,8 +81,8 @@ def _keep_shape(site: Site, owner: Site, mask: Site, rank: int, has_gradient: bo
     shown = mask_for(owner) if is_simple else "mask"
     return Remedy(
         f"keep the shape: blank the other items with `{_WHERE}`, or reduce with `where=`. To "
-        "gather the items, take a fixed number of them with "
-        f"`{ref('jax.numpy.nonzero')}(..., size=)`.",
+        f"gather the items, take a fixed number of them with `{ref('jax.numpy.nonzero')}(..., "
+        "size=)`.",
         f"{_WHERE}({shown}, {owner.brief}, 0)",
     )
 

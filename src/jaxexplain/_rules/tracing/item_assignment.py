@@ -69,8 +69,8 @@ def _out_of_sight(evidence: Evidence, array: object) -> Finding:
     if is_library:
         remedy = Remedy(
             f"give it a NumPy copy, `{ref('numpy.array')}({name})`, or use a function of "
-            "JAX's that "
-            f"returns a new array, such as `{ref('jax.random.permutation')}` or `.at[...].set`."
+            f"JAX's that returns a new array, such as `{ref('jax.random.permutation')}` or "
+            "`.at[...].set`."
         )
     user = f"`{call.title}`" if call and is_library else "This line"
     message = f"{user} writes into a JAX array, which cannot be changed in place."

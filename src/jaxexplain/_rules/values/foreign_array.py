@@ -79,8 +79,8 @@ def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Remedy]:
 
     if is_a(value, np.ma.MaskedArray):
         filled = by_method(
-            "fill the masked entries with NaN, and skip them with "
-            f"`{ref('jax.numpy.nanmean')}` and its like.",
+            f"fill the masked entries with NaN, and skip them with `{ref('jax.numpy.nanmean')}` "
+            "and its like.",
             f".filled({ref('numpy.nan')})",
             safe=False,
         )

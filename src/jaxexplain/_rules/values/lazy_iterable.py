@@ -30,8 +30,7 @@ def lazy_iterable(evidence: Evidence) -> Finding | None:
     return blame(
         suspects,
         f"`{first.path}` is {describe(first.value)}. JAX does not iterate over one: "
-        f"{first.user} needs "
-        "the items themselves.",
+        f"{first.user} needs the items themselves.",
         [_fix(evidence, alike)],
         notes=[static_advice_note(evidence, first)],
     )
