@@ -22,7 +22,7 @@ lint: $(VENV)/.lint
 	$(BIN)/mypy --strict src
 
 corpus: $(VENV)/.test
-	JAXEXPLAIN_DEBUG=raise $(BIN)/python corpus/score.py corpus/cases --explained 0.9 --repaired 0.55
+	JAXEXPLAIN_DEBUG=raise $(BIN)/python corpus/score.py corpus/cases --explained 0.97 --repaired 0.75
 
 bench: $(VENV)/.product
 	$(BIN)/python benchmarks/overhead.py

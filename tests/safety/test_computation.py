@@ -53,7 +53,8 @@ def watching():
     called = set()
 
     def record(frame, event, function):
-        prefix = "our " if frame.f_globals.get("__name__", "").startswith("jaxexplain") else ""
+        module = frame.f_globals.get("__name__", "").partition(".")[0]
+        prefix = "our " if module in ("jaxexplain", "inspect") else ""
         called.add(function.__name__ if event == "c_call" else prefix + frame.f_code.co_name)
 
     sys.setprofile(record)
