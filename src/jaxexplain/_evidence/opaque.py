@@ -7,6 +7,7 @@ from typing import Any
 
 import jax
 
+from jaxexplain._evidence.arrays import is_tracer
 from jaxexplain._evidence.callees import callee_of
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind, kind_of
@@ -15,11 +16,13 @@ from jaxexplain._evidence.records import holds_array
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._internals.pytree_frames import leaves_being_mapped
+from jaxexplain._objects import attribute
 
 
 def opaque_leaves(evidence: Evidence, kind: Kind) -> list[Suspect]:
     """The instances of this kind that JAX needed to look inside, the one that failed first."""
     found = _mapped_whole(evidence, kind) or _probed(evidence, kind) or _filtered(evidence, kind)
+    found = found or _taken_for_a_scalar(evidence, kind)
     return found or [_as_leaf(s) for s in evidence.rejected(kind) if type(s.value) is not object]
 
 
@@ -88,6 +91,25 @@ def _probed(evidence: Evidence, kind: Kind) -> list[Suspect]:
         return []
     roots = given_to_jax(evidence, enclosing=True)
     return find_nodes(roots, lambda value: type(value) is type(instance))
+
+
+def _taken_for_a_scalar(evidence: Evidence, kind: Kind) -> list[Suspect]:
+    """JAX traced an object because it has a `dtype`, and the tracer was used in its place."""
+    error, site = evidence.error, evidence.site
+    used: Any
+    if type(error) is AttributeError:
+        used, name = error.obj, error.name or ""
+    else:
+        used, name = site.callee if site and not evidence.below else None, "__call__"
+    if not is_tracer(used) or used.shape:
+        return []
+
+    def has_it(value: Any) -> bool:
+        has = (attribute(value, each) is not UNKNOWN for each in ("dtype", name))
+        return kind_of(value) is kind and all(has)
+
+    calls = evidence.enclosing
+    return find_nodes((Root(a, Role.LEAF, call) for call in calls for a in call.traced), has_it)
 
 
 def _filtered(evidence: Evidence, kind: Kind) -> list[Suspect]:

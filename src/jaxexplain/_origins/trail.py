@@ -167,8 +167,12 @@ def _binding(step: Step) -> Step | None:
     if target is None:
         return None
     if step.keys and (stored := _stores_into(target, step.site.node.id, step.keys[0])):
-        single = len(stored) == 1 and stored[0] is not None
-        return replace(step, site=target.at(stored[0]), keys=step.keys[1:]) if single else None  # type: ignore[arg-type]
+        value = target.at(stored[0]) if len(stored) == 1 and stored[0] else None
+        scope = step.site.function and step.site.function.node
+        is_same_scope = value and (value.function and value.function.node) is scope
+        if value is None or (is_same_scope and not _precedes(value, step.site)):
+            return None
+        return replace(step, site=value, keys=step.keys[1:])
     if isinstance(target.node, ast.arg):
         return _argument(step, target)
     keys = step.keys

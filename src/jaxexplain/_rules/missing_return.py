@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass
+from types import FunctionType
 
 from jaxexplain._edits.operations import insert_after, replace
 from jaxexplain._evidence.site import Site
@@ -46,6 +47,11 @@ class MissingReturn:
 
 
 def missing_return(function: object, near: Site) -> MissingReturn | None:
+    """In the function itself, or in a decorator of the user's round it."""
+    if type(function) is FunctionType and "__wrapped__" in vars(function):
+        bare = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+        if found := missing_return(bare, near):
+            return found
     definition = function_definition(function, near)
     if definition is None or not isinstance(definition.node, ast.FunctionDef):
         return None

@@ -127,3 +127,17 @@ def test_a_typo_on_a_deliberate_leaf_is_not_ours(run):
         jax.tree.map(lambda c: c.ww, [C()])
     """)
     assert outcome.diagnosis is None
+
+
+def test_a_module_that_jax_mistakes_for_a_scalar_because_it_has_a_dtype(run):
+    outcome = run("""
+        import flax.linen as nn
+        @jax.jit
+        def predict(model, variables, x):
+            return model.apply(variables, x)
+        model, x = nn.Dense(2), jnp.ones(3)
+        out = predict(model, model.init(jax.random.key(0), x), x)
+        assert out.shape == (2,)
+    """)
+    assert (outcome.cause, outcome.paths) == ("unregistered-class", ["model"])
+    assert 'static_argnames="model"' in outcome.repaired().replace("'", '"')

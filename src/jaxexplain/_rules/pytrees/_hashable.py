@@ -173,6 +173,9 @@ def make_source_hashable(
     """The fix for a value of which only the name of its type and its source are left."""
     if kind == "list":
         return Remedy("make it a tuple.", "tuple(...)", [as_tuple(site)] if site else [])
+    if kind == "set":
+        edits = [wrap(site, "frozenset")] if site else []
+        return Remedy("make it a frozenset.", "frozenset(...)", edits)
     if kind == "dict":
         return frozen_dict(site, "...") or Remedy("pass its items as a tuple, or use a NamedTuple.")
     if kind == "array":

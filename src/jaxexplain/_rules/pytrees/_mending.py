@@ -135,5 +135,6 @@ def _agree(cls: type, breach: Breach, instance: object, near: Site | None) -> Re
         return Remedy(summary)
     data, static = (names_in(part) for part in flatten.packing)
     for name in absent:
-        (data if holds_array(values[name]) else static).append(name)
+        is_data = holds_array(values[name]) or (type(values[name]) is float and not static)
+        (data if is_data else static).append(name)
     return Remedy(summary, edits=repacked(cls, flatten, unflatten, init, data, static))

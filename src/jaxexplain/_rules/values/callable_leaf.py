@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import ast
+import re
 from types import MethodType
 
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import append, wrap
 from jaxexplain._evidence.arrays import is_array
+from jaxexplain._evidence.callees import callee_of
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind
+from jaxexplain._evidence.signatures import accepts
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._libraries import equinox
 from jaxexplain._libraries.stateful import raw_name
@@ -32,7 +35,9 @@ def callable_leaf(evidence: Evidence) -> Finding | None:
     notes = [static_advice_note(evidence, first)]
     if _is_uncalled_method(first):
         call_it = _call_it(evidence, suspects)
-        return blame(suspects, message, [call_it], what=lambda _: "an array's method", notes=notes)
+        return blame(
+            suspects, message, [call_it], what=lambda _: "a method, not called", notes=notes
+        )
     if first.role in (Role.OPERAND, Role.ELEMENT):
         return blame(suspects, message, [_call_it(evidence, suspects)], notes=notes)
     if first.role is Role.RESULT:
@@ -50,7 +55,18 @@ def callable_leaf(evidence: Evidence) -> Finding | None:
 
 
 def _is_uncalled_method(suspect: Suspect) -> bool:
-    return is_a(suspect.value, MethodType) and is_array(suspect.value.__self__)
+    """An array's, or one that takes no arguments and that the traced function computes with."""
+    if not is_a(suspect.value, MethodType):
+        return False
+    callee, call = callee_of(suspect.value), suspect.call
+    if is_array(suspect.value.__self__) or not (callee and call and call.functions):
+        return is_array(suspect.value.__self__)
+    definition, keys = function_definition(call.functions[0]), suspect.place.keys
+    name = re.escape(str(keys[-1].name) if keys else suspect.root.name)
+    uses = definition.walk(ast.Name, ast.Attribute, ast.Subscript) if definition else ()
+    takers = [use.parent.node for use in uses if re.search(rf"\b{name}\W*$", use.text)]
+    is_operand = bool(takers) and all(isinstance(node, ast.BinOp) for node in takers)
+    return is_operand and accepts(callee, 0)
 
 
 def _call_it(evidence: Evidence, suspects: list[Suspect]) -> Remedy:

@@ -8,6 +8,7 @@ from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind
+from jaxexplain._evidence.rebuilding import CONSTRUCTORS
 from jaxexplain._evidence.site import Site
 from jaxexplain._evidence.suspects import Role
 from jaxexplain._origins.definitions import function_definition
@@ -41,6 +42,9 @@ def none_operand(evidence: Evidence) -> Finding | None:
             f"{start}: it is the default of `{parameter}`, and the caller gave no other value.",
             [_initialise(parameter), Remedy(f"pass an array for `{parameter}`.")],
         )
+    if first.root.site and (setter := _method_that_sets(first.root.site)):
+        summary = f"call `{setter.node.name}` ({setter.where}) first: that is what sets it."
+        return blame(suspects, f"{start}.", [Remedy(summary)])
     name = short_name(first)
     lookup = getattr(getattr(source and source.node, "func", None), "attr", "") == "get"
     advice = (
@@ -56,6 +60,20 @@ def none_operand(evidence: Evidence) -> Finding | None:
         f"if {name} is not None:\n    ...",
     )
     return blame(suspects, f"{start}.", [Remedy(advice), skip])
+
+
+def _method_that_sets(field: Site) -> Site | None:
+    """For a `self.name` that starts as None: the one other method that gives it a value."""
+    owner = field.enclosing(ast.ClassDef) if field.text.startswith("self.") else None
+    stores = (s for s in owner.walk(ast.Attribute) if s.text == field.text) if owner else ()
+    methods = {
+        method.node: method
+        for store in stores
+        if isinstance(store.node.ctx, ast.Store) and (method := store.function)
+        if getattr(method.node, "name", "__init__") not in CONSTRUCTORS
+    }
+    here = field.function and field.function.node
+    return next(iter(methods.values())) if len(methods) == 1 and here not in methods else None
 
 
 def _instead_of_in_place(call: Site) -> Remedy | None:

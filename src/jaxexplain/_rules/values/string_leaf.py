@@ -9,6 +9,7 @@ import numpy as np
 
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import append, wrap
+from jaxexplain._evidence.calls import CONVERTERS
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.kinds import Kind
 from jaxexplain._evidence.suspects import Role, Suspect
@@ -93,6 +94,8 @@ def _leave_out(suspect: Suspect) -> Remedy | None:
     parent = suspect.place.parent
     if suspect.role is Role.RESULT:
         return Remedy("remove it from the result, and attach it outside the traced function.")
+    if suspect.call and not suspect.call.direct and suspect.call.name in CONVERTERS:
+        return Remedy("leave it out of the tree that is converted, or skip it in the function.")
     if suspect.role is not Role.LEAF:
         return None
     if parent is None:
