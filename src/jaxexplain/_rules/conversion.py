@@ -66,6 +66,8 @@ def _is_filled_later(site: Site) -> bool:
             name, scope = ast.unparse(target), site.function or site.at(site.source.tree)
         case _:
             return False
+    if isinstance(target, ast.Attribute):
+        scope = site.enclosing(ast.ClassDef) or scope  # any method may fill it
     for use in scope.walk(ast.Subscript, ast.Attribute):
         is_change = isinstance(use.node.ctx, ast.Store) or getattr(use.node, "attr", "") in _FILLERS
         if is_change and ast.unparse(use.node.value) == name:

@@ -102,3 +102,12 @@ def test_an_ordinary_slip_nearby_is_not_blamed(run):
         jax.grad(lambda w: w * scale)(jnp.ones(2))
     """)
     assert outcome.diagnosis is None
+
+
+def test_example_code_never_holds_half_an_expression(run):
+    outcome = run("""
+        def terms(weights):
+            return jnp.square(weights - jnp.linspace(0.0, 1.0, 3)) * jnp.arange(3.0)
+        jax.grad(terms)(jnp.ones(3))
+    """)
+    assert "jnp.mean(...)" in outcome.report

@@ -82,3 +82,14 @@ def test_an_error_in_the_mapped_function_is_not_ours(run):
         jax.tree.map(lambda a, b: int("a"), [x], [[x]])
     """)
     assert outcome.diagnosis is None
+
+
+def test_an_optimiser_state_made_one_level_up_is_fixed_at_init(run):
+    outcome = run("""
+        import optax
+        variables = {"params": {"w": jnp.ones(3)}}
+        tx = optax.adam(.1)
+        state = tx.init(variables)
+        tx.update({"w": jnp.ones(3)}, state)
+    """)
+    assert "`init` only the `['params']`" in outcome.fix.summary

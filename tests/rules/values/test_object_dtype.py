@@ -70,3 +70,18 @@ def test_an_object_array_that_never_reaches_jax_is_not_blamed(run):
         jax.jit(lambda x: x * names.missing)(1.0)
     """)
     assert outcome.diagnosis is None
+
+
+def test_a_buffer_that_a_method_fills_is_converted_where_it_is_used(run):
+    outcome = run("""
+        class Tally:
+            def __init__(self):
+                self.slots = np.full(2, None)
+            def put(self, i, value):
+                self.slots[i] = value
+        tally = Tally()
+        tally.put(0, 1.0)
+        tally.put(1, 2.0)
+        assert jnp.sum(tally.slots) == 3.0
+    """)
+    assert "jnp.sum(tally.slots.astype(float))" in outcome.repaired()

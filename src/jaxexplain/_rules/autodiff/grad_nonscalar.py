@@ -141,9 +141,10 @@ def _made_real(made: list[Site]) -> list[Edit]:
 
 def _for_many_values(failed: Differentiation, found: ArrayType, made: list[Site]) -> list[Remedy]:
     name, vmap = function_name(failed.function, "f"), ref("jax.vmap")
+    terms = made[0].text if made and made[0].brief == made[0].text else "..."
     mean = Remedy(
         "if these are the terms of a loss, reduce them to one number.",
-        f"{ref('jax.numpy.mean')}({made[0].brief if made else '...'})  # or {ref('jax.numpy.sum')}",
+        f"{ref('jax.numpy.mean')}({terms})  # or {ref('jax.numpy.sum')}",
     )
     jacobian = Remedy(
         "for the derivative of each output by each input, take the Jacobian.",

@@ -55,7 +55,12 @@ def _one_level_down(mismatch: Mismatch) -> Remedy | None:
             if children(child) and next(differences(child, inner.value), None) is None
         ]
         if len(fitting) == 1:
-            key = fitting[0]
+            key, call = fitting[0], mismatch.call
+            if call.package == "optax" and call.name.startswith("update") and not outer.site:
+                return Remedy(
+                    f"give the optimiser's `init` only the `{key}` of the tree that it gets "
+                    f"now: that part has the structure of `{inner.name}`."
+                )
             step = f"[{quoted(key.name, outer.site)}]" if str(key).startswith("['") else str(key)
             # An optimiser's state and the trees that it returns would still have the other shape.
             is_local = mismatch.call.package == "jax" and outer is mismatch.right

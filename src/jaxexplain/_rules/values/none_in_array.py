@@ -25,6 +25,8 @@ from jaxexplain._rules.missing_return import MissingReturn, missing_return
 from jaxexplain._rules.values._contents import Contents
 from jaxexplain._rules.wording import counted, listing
 
+_LIMITERS = ("clip", "minimum", "maximum")
+
 
 @rule("none-in-array")
 def none_in_array(evidence: Evidence) -> Finding | None:
@@ -161,14 +163,20 @@ def _preallocated(whole: Suspect, made: Site, is_empty: bool) -> tuple[str, list
 
 
 def _makes_bounds(call: Call) -> bool:
-    """Whether it is, or its result goes straight to, an operation that limits values."""
-    takers = [call.site.parent] if call.site else []
+    """Whether it is an operation that limits values, or its result is the limit given to one."""
+    uses = [call.site] if call.site else []
     if call.site and isinstance(statement := call.site.statement.node, ast.Assign):
         scope = call.site.function or call.site.at(call.site.source.tree)
-        uses = uses_of(ast.unparse(statement.targets[0]), scope)
-        takers += filter(None, (use.enclosing(ast.Call) for use in uses))
-    names = {getattr(getattr(taker.node, "func", None), "attr", "") for taker in takers}
-    return bool({call.name, *names} & {"clip", "minimum", "maximum"})
+        uses += uses_of(ast.unparse(statement.targets[0]), scope)
+    return call.name in _LIMITERS or any(map(_is_a_limit, uses))
+
+
+def _is_a_limit(use: Site) -> bool:
+    taker = use.enclosing(ast.Call)
+    if taker is None or getattr(taker.node.func, "attr", "") not in _LIMITERS:
+        return False
+    clipped = taker.argument(0) if taker.calls("jax.numpy.clip", "numpy.clip") else None
+    return not (clipped and use.node in ast.walk(clipped.node))
 
 
 def _missing_data(suspect: Suspect, source: Site | None) -> list[Remedy]:
