@@ -63,7 +63,7 @@ def test_none_is_a_legal_part_of_a_pytree(run):
 
 
 def test_none_is_a_missing_bound_only_in_the_limits_of_a_clip(run):
-    limits = run("jnp.clip(jnp.ones(2), 0, jnp.array([1.0, None]))")
-    clipped = run("jnp.clip(jnp.array([1.0, None]), 0, 1)")
+    limits = run("jnp.clip(jnp.ones(2), 0, jnp.asarray(np.array([1.0, None])))")
+    clipped = run("jnp.clip(jnp.asarray(np.array([1.0, None])), 0, 1)")
     assert "no bound" in limits.report
     assert "no bound" not in clipped.report
