@@ -9,7 +9,7 @@ ROOT = Path(jaxexplain.__file__).parent
 PLAIN = ["_settings", "_budget", "_guard", "_patch", "_diagnosis"]
 LAYERS = [
     *("_values", "_source", "_jax", "_evidence", "_edits"),
-    *("_libraries", "_rules", "_engine", "_report", "_hosts"),
+    *("_libraries", "_rules", "_repair", "_engine", "_report", "_hosts"),
 ]
 ORDER = [*PLAIN, *LAYERS]
 
@@ -43,7 +43,7 @@ def test_imports_point_one_way(layer):
 
 def test_every_module_has_its_place():
     found = {path.stem for path in ROOT.glob("_[a-z]*")}
-    assert found == {*ORDER, "_explain"}
+    assert found == {*ORDER}
 
 
 def test_no_rule_reads_syntax_by_itself():

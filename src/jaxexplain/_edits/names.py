@@ -12,7 +12,7 @@ from jaxexplain._source.site import Site
 from jaxexplain._source.source import Source
 from jaxexplain._values.objects import loaded
 
-_REFERENCE = re.compile("\0([\\w.]+)\0")  # no Python source contains a NUL
+REFERENCE = re.compile("\0([\\w.]+)\0")  # no Python source contains a NUL
 
 # What to import, and as what, when the file has no way to reach a name.
 _CUSTOMARY = {
@@ -51,7 +51,7 @@ class Speller:
         self.missing: list[str] = []
 
     def spell(self, text: str) -> str:
-        return _REFERENCE.sub(lambda match: self._name_for(match[1]), text)
+        return REFERENCE.sub(lambda match: self._name_for(match[1]), text)
 
     def _name_for(self, dotted: str) -> str:
         parts = dotted.split(".")

@@ -7,22 +7,10 @@ from dataclasses import dataclass
 
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.replay.facts import Hop
-from jaxexplain._evidence.replay.survey import Verdict
-from jaxexplain._evidence.slips.ranking import Suspicion
-from jaxexplain._patch import Patch
-from jaxexplain._rules.finding import Finding, Remedy
+from jaxexplain._repair.gate import Offer
+from jaxexplain._repair.slips.slip import Slip
+from jaxexplain._rules.finding import Finding
 from jaxexplain._source.site import Site
-
-
-@dataclass(frozen=True)
-class Offer:
-    """A fix: the cause's own remedy, or else the repair of the slip at the origin."""
-
-    reason: Remedy | Suspicion
-    patch: Patch | None = None
-    is_safe: bool = False
-    doubt: str | None = None  # of a patch that is not safe; completes "check ..."
-    verdict: Verdict = Verdict.UNCLEAR  # what shapes and types say of the patched program
 
 
 @dataclass(frozen=True)
@@ -42,7 +30,7 @@ class Conclusion:
     evidence: Evidence
     offers: Sequence[Offer]
     origin: Site | None = None
-    suspicions: Sequence[Suspicion] = ()  # of the origin and, if one is as likely, of another line
+    slips: Sequence[Slip] = ()  # that at the origin, or those between which nothing decides
     trail: Sequence[Stop] = ()  # the stops that tell most come first
     is_cut: bool = False  # whether the time ran out
 

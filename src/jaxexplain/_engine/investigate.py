@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from jaxexplain import _rules
 from jaxexplain._budget import OutOfTime, budget, until
-from jaxexplain._engine.conclusion import Conclusion, Offer
+from jaxexplain._engine.conclusion import Conclusion
 from jaxexplain._engine.origin import conclude
 from jaxexplain._evidence.chain import behind
 from jaxexplain._evidence.evidence import Evidence
@@ -20,6 +20,7 @@ from jaxexplain._evidence.stack import stack_of
 from jaxexplain._guard import contained
 from jaxexplain._jax.filtering import has_lost_frames
 from jaxexplain._libraries import models  # noqa: F401
+from jaxexplain._repair.gate import Offer
 from jaxexplain._rules.finding import RULES, Finding, Rule
 from jaxexplain._rules.unrecognised import SLIP, UNRECOGNISED, adds_to_the_traceback, bare_facts
 from jaxexplain._source.frames import Frame
@@ -84,13 +85,14 @@ def _concluded(cause: str, finding: Finding, evidence: Evidence) -> Conclusion |
         advice = [Offer(remedy) for remedy in finding.fixes if remedy]
         conclusion = Conclusion(cause, finding, evidence, advice, is_cut=True)
     if "origins" in vars(evidence) and evidence.origins.replay.is_late:
-        conclusion = replace(conclusion, is_cut=True)
+        advice = [Offer(each.candidate) for each in conclusion.offers]
+        conclusion = replace(conclusion, offers=advice, origin=None, is_cut=True)
     if cause != UNRECOGNISED:
         return conclusion
-    if not adds_to_the_traceback(evidence, conclusion.suspicions):
+    if not adds_to_the_traceback(evidence, [slip.site for slip in conclusion.slips]):
         return None
     if has_lost_frames(evidence.error):  # a known cause may be hidden, which a slip would mask
-        return replace(conclusion, offers=[], origin=None, suspicions=())
+        return replace(conclusion, offers=[], origin=None, slips=())
     return replace(conclusion, cause=SLIP) if conclusion.offers else conclusion
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from jaxexplain._engine.conclusion import Stop
@@ -22,25 +22,19 @@ from jaxexplain._evidence.replay.facts import (
     parts,
     signature,
 )
-from jaxexplain._evidence.slips.naming import word_at
-from jaxexplain._evidence.slips.ranking import Suspicion
 from jaxexplain._jax.operations.table import kind
+from jaxexplain._repair.slips.naming import word_at
+from jaxexplain._source.site import Site
 
 MAX_HOPS = 300
 MAX_STOPS = 6
 MAX_STOPS_IF_CLEAR = 3
-CLEAR = 0.8  # the share of the blame from which one statement is all that has to be explained
-SUSPECT = 0.03  # and from which a statement is worth a look, whether or not it changes the value
 WORTH_TELLING = 0.3
 
 
-def stops_worth_telling(
-    origins: Origins, suspicions: Sequence[Suspicion], has_origin: bool
-) -> list[Stop]:
+def stops_worth_telling(origins: Origins, origin: Site | None) -> list[Stop]:
     """At most one for each statement, the most telling first. Hops that change nothing are out."""
-    shares = {each.slip.site.statement.node: each.share for each in suspicions}
-    clear = next((node for node, share in shares.items() if share >= CLEAR), None)
-    suspects = {node for node, share in shares.items() if share >= SUSPECT and clear is None}
+    clear = origin.statement.node if origin else None
     aside = (
         (hop, weight / (200 if parts(hop.fact) else 10)) for hop, weight in origins.bearing.items()
     )
@@ -50,11 +44,11 @@ def stops_worth_telling(
         if site is None or _is_in_failing_statement(origins, site.statement.node):
             continue
         statement, worth = site.statement.node, weight * _interest(hop)
-        is_told = statement in suspects or (worth >= WORTH_TELLING and _is_of_note(origins, hop))
+        is_told = worth >= WORTH_TELLING and _is_of_note(origins, hop)
         if is_told and worth > best.get(statement, (0,))[0]:
-            is_end = not has_origin and _is_dead_end(origins, hop)
+            is_end = origin is None and _is_dead_end(origins, hop)
             best[statement] = worth, Stop(hop, site, order, is_end)
-    ranked = sorted(best, key=lambda node: -best[node][0] - 20 * shares.get(node, 0))
+    ranked = sorted(best, key=lambda node: -best[node][0])
     return [best[node][1] for node in ranked[: MAX_STOPS_IF_CLEAR + 1 if clear else MAX_STOPS]]
 
 

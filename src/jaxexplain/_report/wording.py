@@ -8,17 +8,16 @@ from collections.abc import Iterable
 
 from jaxexplain._diagnosis import Diagnosis, Fix, Location, Mark, TrailStep
 from jaxexplain._edits.names import Speller
-from jaxexplain._edits.rewriting import as_example
-from jaxexplain._engine.conclusion import Conclusion, Offer
+from jaxexplain._engine.conclusion import Conclusion
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.slips.ranking import Suspicion
 from jaxexplain._jax.filtering import has_lost_frames
+from jaxexplain._repair.gate import Offer
 from jaxexplain._report.culprits import culprits_in, other_offenders
-from jaxexplain._report.origins import check_text, is_named, repair_text, slip_text, stop_text
-from jaxexplain._rules.finding import Remedy
+from jaxexplain._report.origins import stop_text
 from jaxexplain._source.site import Site
 
 MAX_PLACES = 8  # a report that sends its reader to more lines than this points at none
+_HEDGES = ([""], ["either ", "or "])
 
 
 def diagnosis_of(conclusion: Conclusion) -> Diagnosis:
@@ -42,12 +41,10 @@ def diagnosis_of(conclusion: Conclusion) -> Diagnosis:
         location,
         origin.location if origin else None,
         tuple(
-            Mark(
-                each.slip.site.location,
-                Speller(each.slip.site).spell(slip_text(each, is_rival=n > 0)),
+            Mark(slip.site.location, hedge + Speller(slip.site).spell(slip.account))
+            for slip, hedge in zip(
+                conclusion.slips, _HEDGES[len(conclusion.slips) > 1], strict=False
             )
-            for n, each in enumerate(conclusion.suspicions)
-            if _is_news(each, conclusion)
         ),
     )
     return dataclasses.replace(diagnosis, _trail=tuple(_trail(conclusion, str(diagnosis))))
@@ -68,24 +65,15 @@ def _trail(conclusion: Conclusion, report: str) -> Iterable[TrailStep]:
 
 
 def _fix(offer: Offer, site: Site | None) -> Fix:
-    remedy = offer.reason
-    if not isinstance(remedy, Remedy):
-        slip, speller = remedy.slip, Speller(remedy.slip.site)
-        example = None if offer.patch else speller.spell(as_example(slip.repair, slip.site))
-        check = check_text(remedy) if offer.patch else None
-        return Fix(
-            speller.spell(repair_text(remedy)),
-            example,
-            False,
-            offer.patch,
-            check,
-        )
+    remedy = offer.candidate
     site = remedy.edits[0].site if remedy.edits else site
     speller = Speller(site)
     code = remedy.code and speller.spell(remedy.code)
     if code and site:
         code = "\n".join([*speller.missing, code])
-    check = offer.doubt and speller.spell(offer.doubt)
+    check = (
+        speller.spell(remedy.check) if remedy.check and offer.patch and not offer.is_safe else None
+    )
     return Fix(speller.spell(remedy.summary), code, offer.is_safe, offer.patch, check)
 
 
@@ -94,11 +82,3 @@ def _location_without_source(evidence: Evidence) -> Location | None:
     if frame is None:
         return None
     return Location(frame.source.label if frame.source else frame.code.co_filename, frame.line)
-
-
-def _is_news(suspicion: Suspicion, conclusion: Conclusion) -> bool:
-    """On the line that is marked already, a slip has to have a name or a sign to be told."""
-    if conclusion.site is None or conclusion.site.where != suspicion.slip.site.where:
-        return True
-    is_signed = bool(suspicion.slip.unread) and suspicion.share >= 0.5
-    return is_named(suspicion) or is_signed

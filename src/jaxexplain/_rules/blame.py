@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import islice
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Role, Suspect
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy
+from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import is_array
 from jaxexplain._values.kinds import describe
@@ -20,7 +21,7 @@ MAX_PER_GROUP = 3
 def blame(
     suspects: Sequence[Suspect],
     message: str,
-    fixes: Sequence[Remedy | None],
+    fixes: Sequence[Candidate | None],
     *,
     what: Callable[[Suspect], str] = lambda suspect: describe(suspect.value),
     notes: Sequence[str | None] = (),

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import Edit
 from jaxexplain._edits.templates import rewrite
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Suspect
 from jaxexplain._evidence.trail import Step
 from jaxexplain._evidence.values import Value
-from jaxexplain._rules.effects import Fitting
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 from jaxexplain._source.variables import is_filled_later, reads_like
@@ -20,11 +19,11 @@ from jaxexplain._source.variables import is_filled_later, reads_like
 MAX_CONVERSIONS = 8
 
 
-def rewritten(values: Sequence[Value], summary: str, template: str) -> Remedy:
+def rewritten(values: Sequence[Value], summary: str, template: str) -> Candidate:
     """Convert these operands where they stand."""
     edits = [rewrite(site, template) for v in values if (site := expression_of(v))]
     code = template.replace("{}", code_of(values[0]))
-    return Remedy(summary, code, edits if len(edits) == len(values) else [], effect=Fitting())
+    return Candidate(summary, code, edits if len(edits) == len(values) else [], only_fits=True)
 
 
 def converted(
@@ -36,7 +35,7 @@ def converted(
     *,
     is_meant: bool = False,
     at_origin: bool = False,
-) -> Remedy:
+) -> Candidate:
     """Convert each suspect, with `convert` where the template alone will not do.
 
     The expression to change is the one nearest to its use, which no other code sees. With
@@ -49,9 +48,9 @@ def converted(
     edits = list(filter(None, made))
     is_complete = all(steps) and len(edits) == len(found)
     if not is_complete or (len(suspects) > MAX_CONVERSIONS and len(found) > 1):
-        return Remedy(summary, code)
+        return Candidate(summary, code)
     is_all = len(suspects) >= len(evidence.suspects)
-    return Remedy(
+    return Candidate(
         summary, code, edits, is_meant and is_all and not any(map(_is_shared, found.values()))
     )
 
@@ -74,9 +73,9 @@ def _is_shared(step: Step) -> bool:
     )
 
 
-def advice(remedy: Remedy) -> Remedy:
+def advice(remedy: Candidate) -> Candidate:
     """The same fix, without its patch."""
-    return Remedy(remedy.summary, remedy.code)
+    return Candidate(remedy.summary, remedy.code)
 
 
 def expression_of(value: Value) -> Site | None:

@@ -6,13 +6,12 @@ import dataclasses
 import enum
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from jaxexplain._diagnosis import Culprit
-from jaxexplain._edits.operations import Edit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
-from jaxexplain._rules.effects import Effect, Expression
 from jaxexplain._source.site import Site
 
 
@@ -25,18 +24,6 @@ class Proof(enum.IntEnum):
     FAILED = enum.auto()  # this very value or operation raised
     ROOT = enum.auto()  # it also explains why the value that raised was there
     MISPLACED = enum.auto()  # and that value is sound, but stands in the place of another
-
-
-@dataclass(frozen=True)
-class Remedy:
-    """A fix. The engine's gate makes a patch of its edits. `code` is shown where it makes none."""
-
-    summary: str
-    code: str | None = None
-    edits: Sequence[Edit] = ()
-    is_meant: bool = False  # the author's intent is clear: no plausible edit gives other results
-    check: str | None = None  # where it is not, what to check; by default, what the rule says
-    effect: Effect = field(default_factory=Expression)
 
 
 @dataclass(frozen=True)
@@ -57,7 +44,7 @@ class Blame:
 class Finding:
     message: str
     culprits: Sequence[Blame | Culprit]
-    fixes: Sequence[Remedy | None]  # best first; None stands for one that does not apply
+    fixes: Sequence[Candidate | None]  # best first; None stands for one that does not apply
     site: Site | None = None  # what to mark; by default what the user's innermost frame was running
     notes: Sequence[str | None] = ()
     proof: Proof = Proof.FAILED
@@ -84,7 +71,7 @@ def rule(
 ) -> Callable[[Rule], Rule]:
     """`explains` are the causes that this one brings about, and so outranks if equally proved.
 
-    `check` completes "check ...", for a patch of which the rule cannot tell that it is meant.
+    `check` completes "check ...", for each of its patches that does not say so itself.
     """
 
     def register(find: Rule) -> Rule:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import insert_after, replace
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._source import forms
 from jaxexplain._source.definitions import returns
 from jaxexplain._source.endings import definitions_run_by, open_ends
@@ -29,27 +29,29 @@ class MissingReturn:
         return f"`{self.definition.name}` ({self.definition.where}) {how}"
 
     @property
-    def remedy(self) -> Remedy:
+    def remedy(self) -> Candidate:
         name, (last, *others) = self.definition.name, open_ends(self.definition)
         summary = f"add the missing return statement to `{name}`."
         unread = _unread_in(self.definition)
         match None if others else last.form:
             case forms.Evaluation(value) if unread and value.text[0] in "+-":
-                return Remedy(
+                return Candidate(
                     f"`{last.brief}` stands alone, and is no part of `{unread[-1].name}`. "
                     "Put the whole sum in brackets, and return it."
                 )
             case forms.Evaluation(value) if len(unread) == 1 and not _is_pure(value):
                 edit = insert_after(last, f"return {unread[0].name}")
-                return Remedy(summary, edits=[edit], check=_CHECK)
+                return Candidate(summary, edits=[edit], check=_CHECK)
             case forms.Evaluation(value) if _looks_like_a_result(value):
                 edit = replace(value, f"return {value.text}")
-                return Remedy(summary, None, [edit], _is_the_result(value, self.definition), _CHECK)
+                return Candidate(
+                    summary, None, [edit], _is_the_result(value, self.definition), _CHECK
+                )
             case forms.Assignment([result]) | forms.Update(result) if result.name:
-                return Remedy(
+                return Candidate(
                     summary, edits=[insert_after(last, f"return {result.name}")], check=_CHECK
                 )
-        return Remedy(
+        return Candidate(
             f"add a return statement to `{name}`, so that every path gives back its result."
         )
 

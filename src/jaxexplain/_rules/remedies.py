@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from jaxexplain._rules.finding import Remedy
+from jaxexplain._edits.candidate import Candidate
 
 MAX_PATCHED = 8
 
 
-def together(fixes: Sequence[Remedy], faults: int = 0) -> Remedy:
+def together(fixes: Sequence[Candidate], faults: int = 0) -> Candidate:
     """The first, with the edits of all, if there is a patch for each of the faults."""
     is_whole = len(fixes) >= faults and all(fix.edits for fix in fixes)
     edits = [edit for fix in fixes for edit in fix.edits] if is_whole else []
     return replace(fixes[0], edits=edits, is_meant=all(fix.is_meant for fix in fixes))
 
 
-def as_advice(fix: Remedy | None) -> Remedy | None:
-    return fix and Remedy(fix.summary, fix.code)
+def as_advice(fix: Candidate | None) -> Candidate | None:
+    return fix and Candidate(fix.summary, fix.code)

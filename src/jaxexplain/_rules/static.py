@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import add_argument, quoted, set_option
 from jaxexplain._evidence.applications import Application, application_of
 from jaxexplain._evidence.calls import CONTROL_FLOW, Call, members_of
@@ -15,7 +16,6 @@ from jaxexplain._jax.transformations import wrapped_by
 from jaxexplain._libraries import equinox
 from jaxexplain._libraries.static_fields import make_static, static_marker
 from jaxexplain._rules.effects import Expression, Freezing
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
 from jaxexplain._source.definitions import function_definition
@@ -41,7 +41,7 @@ def is_hashable(value: object) -> bool:
 
 def static_arguments(
     call: Call, arguments: Sequence[Value], is_meant: bool = True
-) -> Remedy | None:
+) -> Candidate | None:
     """Make whole arguments of a `jit`, `checkpoint` or `pmap` static, if they can be."""
     if call.package != "jax" or call.name not in BY_POSITION:
         return None
@@ -49,7 +49,7 @@ def static_arguments(
         return None
     if not call.is_transformed:  # under `check`, whose `jit` is yet to be written
         how = "with `static_argnames`. It compiles once for each value."
-        return None if call.frame else Remedy(f"make `{arguments[0].name}` static {how}")
+        return None if call.frame else Candidate(f"make `{arguments[0].name}` static {how}")
     application = application_of(call)
     positions = [argument.position for argument in arguments]
     is_named = all(argument.name.isidentifier() for argument in arguments)
@@ -71,7 +71,7 @@ def static_arguments(
         is_meant = False  # given both, jit no longer works out one from the other
     names_shown = " and ".join(f"`{argument.name}`" for argument in arguments)
     again = " It compiles once for each value." if call.name != "checkpoint" else ""
-    return Remedy(
+    return Candidate(
         f"make {names_shown} static with `{option}`.{again}",
         f"{option}={text or _extended(None, option, added)}",
         edits,
@@ -81,7 +81,7 @@ def static_arguments(
     )
 
 
-def static_in_library(call: Call, arguments: Sequence[Value]) -> Remedy:
+def static_in_library(call: Call, arguments: Sequence[Value]) -> Candidate:
     """The same for the `jit` of NNX, and for Linen's, which counts the module as argument 0."""
     shown = " and ".join(f"`{argument.name}`" for argument in arguments)
     calls = call.site.module.walk(forms.Call) if call.site else ()
@@ -92,13 +92,13 @@ def static_in_library(call: Call, arguments: Sequence[Value]) -> Remedy:
         edits = (
             [] if lifted[0].argument(None, "static_argnums") else [add_argument(lifted[0], code)]
         )
-        return Remedy(
+        return Candidate(
             f"make {shown} static with `static_argnums`, which counts `self` as 0.", code, edits
         )
     application = application_of(call, "flax.nnx.jit")
     text = _extended(application, "static_argnames", [argument.name for argument in arguments])
     is_free = application and not application.option("static_argnums")
-    return Remedy(
+    return Candidate(
         f"make {shown} static, with `static_argnames` or `static_argnums`. It compiles once for "
         "each value.",
         text and f"static_argnames={text}",
@@ -122,7 +122,7 @@ def _extended(application: Application | None, option: str, added: list[Any]) ->
     return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
 
 
-def whole_arguments_static(suspects: Sequence[Suspect]) -> Remedy | None:
+def whole_arguments_static(suspects: Sequence[Suspect]) -> Candidate | None:
     """For suspects in arguments that hold nothing else: make those arguments static."""
     call, roots = suspects[0].call, list(dict.fromkeys(suspect.root for suspect in suspects))
     has_array = not all(_has_no_array(root.value) for root in roots)
@@ -132,7 +132,7 @@ def whole_arguments_static(suspects: Sequence[Suspect]) -> Remedy | None:
     return static_arguments(call, roots, is_meant=not has_numbers and _stays_inside(call, roots))
 
 
-def static_field(suspects: Sequence[Suspect]) -> Remedy | None:
+def static_field(suspects: Sequence[Suspect]) -> Candidate | None:
     """For suspects in fields of a pytree dataclass: make those fields static."""
     fields: dict[type, list[str]] = {}
     for suspect in suspects[:200]:
@@ -151,7 +151,7 @@ def static_field(suspects: Sequence[Suspect]) -> Remedy | None:
     listed = ", ".join(
         f"`{cls.__name__}.{name}`" for cls, names in fields.items() for name in names
     )
-    return Remedy(
+    return Candidate(
         f"declare {listed} static, so that JAX carries it along without tracing it.",
         "\n".join(code for code, _ in found),
         [edit for _, edits in found for edit in edits] if all(edits for _, edits in found) else [],
@@ -163,7 +163,7 @@ def static_field(suspects: Sequence[Suspect]) -> Remedy | None:
     )
 
 
-def filtered_transformation(suspects: Sequence[Suspect]) -> Remedy | None:
+def filtered_transformation(suspects: Sequence[Suspect]) -> Candidate | None:
     """For suspects inside an Equinox model: Equinox's form of the transformation."""
     first = suspects[0]
     if first.call is None or not any(
@@ -173,7 +173,7 @@ def filtered_transformation(suspects: Sequence[Suspect]) -> Remedy | None:
     if found := equinox.filtered_form(first.call):
         name, edits = found
         numbers = [each for each in first.call.arguments if type(each.value) in PYTHON_NUMBERS]
-        return Remedy(
+        return Candidate(
             f"use `{name}`, which traces a model's arrays and leaves the rest of it alone.",
             edits=edits,
             is_meant=first.call.name == "jit" and _stays_inside(first.call, [first.root]),

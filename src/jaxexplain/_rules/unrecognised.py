@@ -8,8 +8,6 @@ from dataclasses import replace
 from types import ModuleType
 
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.replay.survey import Verdict
-from jaxexplain._evidence.slips.ranking import Suspicion
 from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries.layers import sample_site_in
@@ -17,6 +15,7 @@ from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
 from jaxexplain._source.operands import given_to
+from jaxexplain._source.site import Site
 from jaxexplain._values.kinds import Kind, holds_jax_array
 from jaxexplain._values.objects import is_a
 
@@ -93,10 +92,9 @@ def _transformations(evidence: Evidence) -> str | None:
     return f"This runs under {listing(names)}." if names else None
 
 
-def adds_to_the_traceback(evidence: Evidence, suspicions: Sequence[Suspicion]) -> bool:
+def adds_to_the_traceback(evidence: Evidence, slips: Sequence[Site]) -> bool:
     """Not so where Python has pointed at a misspelt name or a call, or a library at a setting."""
     error, origins = evidence.error, evidence.origins
-    is_mended = any(s.slip.verdict is Verdict.MENDS and s.repair_share > 0.5 for s in suspicions)
     is_lookup = bool(evidence.below) and evidence.below[0].name.startswith("__getattr")
     if isinstance(error, AttributeError) and is_lookup:
         return origins.replay.reproduces and origins.has_owner_of(error.name or "")
@@ -104,9 +102,7 @@ def adds_to_the_traceback(evidence: Evidence, suspicions: Sequence[Suspicion]) -
         if (keyword := _KEYWORD.search(evidence.message)) and _is_deep(evidence):
             written = (f.site.statement.text for f in evidence.user_frames if f.site)
             return not any(keyword[1] in text for text in written)  # so the library made that call
-        return is_mended and suspicions[0].slip.site.statement != (
-            evidence.site and evidence.site.statement
-        )
+        return any(slip.statement != (evidence.site and evidence.site.statement) for slip in slips)
     if origins.replay.reproduces:
         return True
     if isinstance(error, TypeError | AttributeError | IndexError):

@@ -24,10 +24,13 @@ def imported_name(site: Site | None) -> str | None:
     is_imported = stores and all(store.is_a(ast.alias) for store in stores)
     if is_a(value := site.value, ModuleType) and not (is_imported and len(stores) == 1):
         return str(value.__name__)
-    if not is_imported:
-        return None
-    alias, dotted = stores[-1].node, imported_by(stores[-1].parent)[stores[-1]]
-    return dotted if alias.asname or "." not in alias.name else dotted.partition(".")[0]
+    return bound_by(stores[-1]) if is_imported else None
+
+
+def bound_by(alias: Site) -> str:
+    """The dotted name of what one name of an import stands for. `import a.b` binds `a`."""
+    dotted = imported_by(alias.parent)[alias]
+    return dotted if alias.node.asname or "." not in alias.node.name else dotted.partition(".")[0]
 
 
 def imported_by(statement: Site) -> dict[Site, str]:

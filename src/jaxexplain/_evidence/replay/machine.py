@@ -82,7 +82,6 @@ class Machine:
         self.appended: list[Items] = []
         self.context: dict[str, Any] = {}  # what a library has in force, such as its plates
         self.is_staging = False  # whether JAX's operations give tracers, as under jit
-        self.is_resumed = False  # whether it goes on from the variables of another replay
         self.doubt = 0  # how many branches deep it is that may not have been taken
         self.depth = 0
         self.steps = 0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import contextlib
 import enum
 import time
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ from typing import Any
 
 from jaxexplain._evidence.replay import models  # noqa: F401
 from jaxexplain._evidence.replay.calling import run_function
-from jaxexplain._evidence.replay.facts import Array, Hop, Items, is_known
+from jaxexplain._evidence.replay.facts import Array, is_known
 from jaxexplain._evidence.replay.lifting import lift
 from jaxexplain._evidence.replay.machine import Machine, Program, Stop
 from jaxexplain._evidence.replay.scope import Scope
@@ -55,7 +54,6 @@ class Replay:
         self.program = Program()
         self.deadline = deadline
         self.course: Course | None = None
-        self.has_worked = False  # whether an earlier round got through the failing operation
         self._apart: dict[Any, Scope] = {}
         self.run = self._survey() if self.stations else None
         """The replay that ends at the failure."""
@@ -95,7 +93,6 @@ class Replay:
                 break
         self.course = Course(tuple(arrival.ordinal for arrival in best.lineage))
         self.course.is_exact = best.distance < 1
-        self.has_worked = bool(best.refusal) and not guide.arrivals[0].refusal
         if best.refusal and not best.distance and not any(each.learned for each in best.lineage):
             return Run(machine, best)  # the survey stopped there, with nothing to put right
         guide = Guide(self.stations, self.deadline, self.course)
@@ -147,35 +144,6 @@ class Replay:
         """Whether a part of it is evaluated outside a class body, so that a change would tell."""
         scopes = [scope for scope in self.whole.scopes if not scope.cls] if self.whole else []
         return any(part in scope.seen for part in ast.walk(node) for scope in scopes)
-
-    def fails_nearby(self, rewrite: Rewrite, scope: Scope, block: list[Any], was: Scope) -> bool:
-        """A quick look before a trial: replay only the rest of the block that a change is in.
-
-        It fails if that is refused, or gives the same as it did in the scope `was`.
-        """
-        mistaken, later = self._baseline
-        guide, refused = Guide(self.stations, self.deadline), []
-
-        def on_refusal(node: Any) -> None:
-            if original_of(node) not in mistaken and original_of(node) not in later:
-                refused.append(node)
-                raise Stop
-
-        guide.on_refusal = on_refusal
-        machine = Machine(self.program, guide, rewrite)
-        machine.is_resumed = True
-        if self.run:
-            machine.modules, machine.classes = (
-                dict(self.run.machine.modules),
-                dict(self.run.machine.classes),
-            )
-        is_idle = False
-        with contained(), contextlib.suppress(Stop):
-            is_idle = _changes_nothing(machine, scope, block, was)
-        self.program.steps += machine.steps
-        scope.close()
-        machine.close()
-        return is_idle or bool(refused)
 
     def trial(self, rewrite: Rewrite) -> Verdict:
         """What the program would do with this change, as far as shapes and types tell."""
@@ -232,36 +200,3 @@ def _shapes_at(arrival: Arrival) -> list[tuple[int, ...]]:
 
 def _unknowns_at(arrival: Arrival) -> int:
     return sum(not is_known(hop.fact) for hop in inputs_of(arrival.scope))
-
-
-def _changes_nothing(machine: Machine, scope: Scope, block: list[Any], was: Scope) -> bool:
-    first = block[0]
-    if not isinstance(first, ast.stmt):
-        machine.evaluate(first, scope)
-        return False
-    signal = machine.execute([first], scope)
-    is_looped = any(isinstance(a, ast.For | ast.While) for a in scope.source.ancestors(first))
-    if isinstance(first, ast.Assign) and not is_looped:
-        (target, *_) = first.targets
-        if isinstance(target, ast.Name) and _are_alike(
-            was.seen.get(target), scope.seen.get(target)
-        ):
-            return True
-    if scope.outer is None:  # the functions that it calls would read the globals of `was`
-        return False
-    if signal is None:
-        machine.execute(block[1:], scope)
-    is_finished = was.visit is None and len(was.results) == len(scope.results) == 1
-    return is_finished and not is_looped and _are_alike(was.results[0], scope.results[0])
-
-
-def _are_alike(was: Hop | None, now: Hop | None) -> bool:
-    """Whether two arrays, or tuples of them, are the same to all that follows."""
-    if was is None or now is None or type(was.fact) is not type(now.fact):
-        return False
-    old, new = was.fact, now.fact
-    if type(old) is Items and old.cls is new.cls is tuple and old.is_whole and new.is_whole:
-        return old.count == new.count and all(map(_are_alike, old.items, new.items))
-    if type(old) is not Array or (old.library, old.numbers) != (new.library, new.numbers):
-        return False
-    return bool(old.type == new.type and (old.traced == new.traced))

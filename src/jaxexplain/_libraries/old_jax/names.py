@@ -20,28 +20,34 @@ def _moved(old: str, new: str, names: str) -> dict[str, str]:
     return {f"{old}.{before}": f"{new}.{after or before}" for before, _, after in pairs}
 
 
-# A module stands for all that is in it. `adapting` has what some uses need besides the new name.
-RENAMED = {
+# Two names of one function, with the same parameters: see `Safe.RENAMED_FUNCTION`.
+SAME_FUNCTION = {
     **_moved("jax", "jax.tree", "tree_map:map tree_multimap:map tree_leaves:leaves"),
     **_moved("jax", "jax.tree", "tree_flatten:flatten tree_unflatten:unflatten"),
     **_moved("jax", "jax.tree", "tree_structure:structure tree_transpose:transpose"),
     **_moved("jax", "jax.tree_util", "treedef_is_leaf"),
+    **_moved("jax", "jax", "host_id:process_index host_count:process_count"),
+    **_moved("jax.tree_util", "jax.tree_util", "tree_multimap:tree_map"),
+    **_moved("jax.numpy", "jax.numpy", "product:prod cumproduct:cumprod alltrue:all sometrue:any"),
+    **_moved("jax.numpy", "jax.numpy", "trapz:trapezoid row_stack:vstack round_:round"),
+    **_moved("jax.nn", "jax.nn", "normalize:standardize"),
+}
+
+# A module stands for all that is in it. `adapting` has what some uses need besides the new name.
+RENAMED = {
+    **SAME_FUNCTION,
     **_moved("jax", "jax.core", "ShapedArray"),
-    **_moved("jax", "jax", "host_id:process_index host_count:process_count api.jit:jit"),
-    **_moved("jax", "jax", "api.grad:grad api.vmap:vmap config.config:config abstract_arrays:core"),
+    **_moved("jax", "jax", "api.jit:jit api.grad:grad api.vmap:vmap"),
+    **_moved("jax", "jax", "config.config:config abstract_arrays:core"),
     **_moved("jax", "jax.extend.backend", "clear_backends lib.xla_bridge.get_backend:get_backend"),
     "jax.partial": "functools.partial",
     "jax.util.partial": "functools.partial",
-    "jax.tree_util.tree_multimap": "jax.tree_util.tree_map",
     "jax.ops.index": "jax.numpy.s_",
     **_moved("jax.numpy", "jax", "DeviceArray:Array"),
-    **_moved("jax.numpy", "jax.numpy", "product:prod cumproduct:cumprod alltrue:all sometrue:any"),
-    **_moved("jax.numpy", "jax.numpy", "trapz:trapezoid row_stack:vstack round_:round fix:trunc"),
-    **_moved("jax.numpy", "jax.numpy", "in1d:isin issubsctype:issubdtype"),
+    **_moved("jax.numpy", "jax.numpy", "fix:trunc in1d:isin issubsctype:issubdtype"),
     **_moved("jax.random", "jax.random", "shuffle:permutation"),
     **_moved("jax.random", "jax", "KeyArray:Array PRNGKeyArray:Array"),
     **_moved("jax.random", "jax.extend.random", "threefry_2x32"),
-    **_moved("jax.nn", "jax.nn", "normalize:standardize"),
     **_moved("jax.lax", "math", "prod"),
     **_moved("jax.scipy.linalg", "jax.numpy", "tril triu"),
     **_moved("jax.interpreters.xla", "jax", "DeviceArray:Array _DeviceArray:Array"),
@@ -183,6 +189,11 @@ KEYWORDS = {
         for name in ("jit", "pjit")
     },
 }
+# Those whose new keywords are the same parameters: see `Safe.RENAMED_KEYWORD`.
+SAME_PARAMETERS = frozenset(
+    f"jax.numpy.{name}"
+    for name in ("clip", "reshape", "quantile", "percentile", "nanquantile", "nanpercentile")
+)
 KEYWORD_CHECKS = {
     "matrix_rank": "the threshold: `tol` was absolute, and `rtol` is documented as relative"
 }

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import jax.numpy as jnp
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.templates import with_operator
 from jaxexplain._evidence.calls import Call
@@ -21,7 +22,7 @@ from jaxexplain._rules.arrays._operands import (
     operands_of,
 )
 from jaxexplain._rules.conversion import advice, code_of, rewritten
-from jaxexplain._rules.finding import Finding, Remedy
+from jaxexplain._rules.finding import Finding
 from jaxexplain._source import forms
 from jaxexplain._source.operands import is_summed
 from jaxexplain._source.site import Site
@@ -50,7 +51,7 @@ def _trimmed(shape: Shape) -> Shape:
     return _trimmed(shape[1:]) if shape[:1] == (1,) else shape
 
 
-def _ways_to_fit(a: Operand, b: Operand, site: Site | None) -> list[Remedy]:
+def _ways_to_fit(a: Operand, b: Operand, site: Site | None) -> list[Candidate]:
     if found := _scores_against_labels(*((a, b) if a.rank > b.rank else (b, a)), site):
         return [found]
     if a.rank != b.rank:
@@ -64,11 +65,11 @@ def _ways_to_fit(a: Operand, b: Operand, site: Site | None) -> list[Remedy]:
             return []
         case forms.Binary(left, "*") if a.shape[-1:] == b.shape[-2:-1]:
             summary = "`*` multiplies item by item. The matrix product is `@`."
-            return [Remedy(summary, edits=[with_operator(left, "*", "@")])]
+            return [Candidate(summary, edits=[with_operator(left, "*", "@")])]
     return []
 
 
-def _scores_against_labels(scores: Operand, labels: Operand, site: Site | None) -> Remedy | None:
+def _scores_against_labels(scores: Operand, labels: Operand, site: Site | None) -> Candidate | None:
     """With a new axis the comparison would go through, and hardly ever be true."""
     form = site.form if site else None
     if not (isinstance(form, forms.Comparison) and form.operators in (["=="], ["!="])):
@@ -83,19 +84,19 @@ def _scores_against_labels(scores: Operand, labels: Operand, site: Site | None) 
     return rewritten([scores], summary, "{}.argmax(axis=-1)")
 
 
-def _different_sizes(a: Operand, b: Operand, m: int, n: int) -> list[Remedy]:
-    same = Remedy(
+def _different_sizes(a: Operand, b: Operand, m: int, n: int) -> list[Candidate]:
+    same = Candidate(
         f"no transpose or new axis lines these up. Make `{b.path}` with size {m} on that axis, "
         f"or `{a.path}` with size {n}, taking the size from the other's `.shape`."
     )
     if a.shape[1:] != b.shape[1:]:
         return [same]
-    pairwise = Remedy(
+    pairwise = Candidate(
         "to combine every item of one with every item of the other, add axes.",
         f"{code_of(a)}[:, None]  # against {code_of(b)}[None, :]",
     )
     longer, shorter = map(code_of, (a, b) if m > n else (b, a))
-    paired = Remedy(
+    paired = Candidate(
         f"to pair them item by item, give them one length: slice `{longer}`, or make `{shorter}` "
         f"with `len({longer})` items.",
         f"{longer}[1:]  # or {longer}[:-1]" if abs(m - n) == 1 else None,
@@ -119,7 +120,7 @@ def leaf_by_leaf(evidence: Evidence, call: Call) -> Finding | None:
             if not broadcasts(other.shape, leaf.shape):
                 rule = "The trees are combined leaf by leaf, and these do not broadcast."
                 fixes = [*map(advice, fitted(leaf, other.shape))]
-                fixes.append(Remedy("make both trees for the same model, with the same sizes."))
+                fixes.append(Candidate("make both trees for the same model, with the same sizes."))
                 message = f"At `{at.suffix}`, {other.has_shape} and {leaf.has_shape}. {rule}"
                 return misfit(message, [other, leaf], *fixes)
     return None
@@ -133,11 +134,11 @@ def assignment(evidence: Evidence, call: Call) -> Finding | None:
         return None
     value, fixes = operands[0], fitted(operands[0], target)
     if not indexed:
-        tile = Remedy(f"to repeat it, use `{ref('jax.numpy.tile')}`; or change the shape.")
+        tile = Candidate(f"to repeat it, use `{ref('jax.numpy.tile')}`; or change the shape.")
         rule = f"does not broadcast to {target}. Axes are matched from the right."
         return misfit(f"{value.has_shape}, which {rule}", [value], *(fixes or [tile]))
     site, key = indexed_at(call.site)
-    otherwise = Remedy(
+    otherwise = Candidate(
         f"change the index to select shape {value.shape}, taking its bounds from "
         f"`{code_of(value)}.shape`, or slice `{value.path}` to {target}. A slice that runs "
         "past the end of the array is cut short."

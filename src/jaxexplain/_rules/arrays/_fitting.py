@@ -7,11 +7,11 @@ from itertools import combinations
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import Edit, atom, replace, set_keyword
 from jaxexplain._edits.templates import with_operator
 from jaxexplain._rules.arrays._operands import Operand, Shape
 from jaxexplain._rules.conversion import advice, expression_of, rewritten
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import array_type
@@ -33,14 +33,14 @@ def without(shape: Shape, axis: int) -> Shape:
     return shape[:axis] + shape[axis + 1 :]
 
 
-def new_axes(alike: Sequence[Operand], axes: Sequence[int], rank: int) -> Remedy:
+def new_axes(alike: Sequence[Operand], axes: Sequence[int], rank: int) -> Candidate:
     """Puts the axes that these arrays have at `axes` of `rank`."""
     one, site = alike[0], expression_of(alike[0])
     shape = tuple(one.shape[axes.index(a)] if a in axes else 1 for a in range(rank))
     lacks_one = rank == one.rank + 1 and len(alike) == 1
     if site and lacks_one and _drops_an_axis(site):
         summary = f"keep the reduced axis with `keepdims=True`, so that the shape is {shape}."
-        return Remedy(summary, edits=[set_keyword(site, "keepdims", "True")])
+        return Candidate(summary, edits=[set_keyword(site, "keepdims", "True")])
     summary = f"give `{one.path}` a new axis, so that its shape is {shape}."
     if one.origin and lacks_one and _drops_an_axis(one.origin):
         summary += " `keepdims=True` in the reduction does the same."
@@ -52,17 +52,17 @@ def _drops_an_axis(site: Site) -> bool:
     return site.method in _REDUCTIONS and site.argument(None, "axis") is not None
 
 
-def transposed(one: Operand) -> Remedy:
+def transposed(one: Operand) -> Candidate:
     site, shape = expression_of(one), turned(one.shape)
     match site and site.form:
         case forms.Attribute(owner, "T") if one.rank == 2:
             summary = f"drop the transpose: without `.T` the shape is {shape}."
-            return Remedy(summary, edits=[replace(owner.parent, atom(owner))])
+            return Candidate(summary, edits=[replace(owner.parent, atom(owner))])
     template = "{}.T" if one.rank == 2 else "{}.swapaxes(-1, -2)"
     return rewritten([one], f"transpose `{one.path}` to {shape}.", template)
 
 
-def squeezed(one: Operand, target: Shape) -> Remedy | None:
+def squeezed(one: Operand, target: Shape) -> Candidate | None:
     axes = [a for a, n in enumerate(one.shape) if n == 1 and without(one.shape, a) == target]
     if not axes:
         return None
@@ -72,7 +72,7 @@ def squeezed(one: Operand, target: Shape) -> Remedy | None:
     )
 
 
-def fitted(one: Operand, target: Shape) -> list[Remedy]:
+def fitted(one: Operand, target: Shape) -> list[Candidate]:
     """Each single change that lets `one` be broadcast to `target`."""
     if found := squeezed(one, target):
         return [found]
@@ -97,6 +97,6 @@ def floor_division(site: Site | None) -> Edit | None:
     return None
 
 
-def only_if_alone(remedies: Sequence[Remedy]) -> list[Remedy]:
+def only_if_alone(remedies: Sequence[Candidate]) -> list[Candidate]:
     """Where several changes fit, only the author knows which is meant, so none is patched."""
     return [*remedies] if len(remedies) == 1 else [*map(advice, remedies[:3])]

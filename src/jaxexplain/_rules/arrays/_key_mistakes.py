@@ -7,6 +7,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace, wrap
 from jaxexplain._edits.templates import parameters_for, with_parts
@@ -15,7 +16,6 @@ from jaxexplain._evidence.trail import written_at
 from jaxexplain._evidence.values import Value
 from jaxexplain._libraries.randomness import drawing_from, is_key_name
 from jaxexplain._rules.conversion import code_of, expression_of, rewritten
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding, undefined_names
 from jaxexplain._source.operands import attribute_name
@@ -35,7 +35,7 @@ def key_batch_shape(value: Any) -> tuple[int, ...] | None:
     return found.shape if found and found.has(jax.dtypes.prng_key) else None
 
 
-def account(evidence: Evidence, key: Value) -> tuple[str, list[Remedy]]:
+def account(evidence: Evidence, key: Value) -> tuple[str, list[Candidate]]:
     """What the value is, to follow "`name` is", and the fixes."""
     value, found = key.value, key.type
     if batch := key_batch_shape(value):
@@ -53,21 +53,23 @@ def account(evidence: Evidence, key: Value) -> tuple[str, list[Remedy]]:
         template = f"{ref('jax.numpy.array')}({{}}, {_UINT32})"
         return "a list of two integers", [rewritten([key], "make it an array again.", template)]
     if found and found.shape == (2,):
-        return str(found), [Remedy("if it was a key, keep it uint32: a cast to floats loses bits.")]
+        return str(found), [
+            Candidate("if it was a key, keep it uint32: a cast to floats loses bits.")
+        ]
     if draw := drawing_from(value):
         return "a source of keys", [rewritten([key], "draw a key from it.", draw)]
     if type(value) in (list, tuple) and value and key_batch_shape(value[0]) == ():
-        fix = Remedy("unpack it, and pass one key.", f"{code_of(key)}[0]")
+        fix = Candidate("unpack it, and pass one key.", f"{code_of(key)}[0]")
         return f"{describe(value)} keys", [fix]
     how = "pass a key here. Every random function takes its own, split from one seed."
     if value is None:
         how = (
             "pass a key down from the caller or, if this call should not be random, skip the draw."
         )
-    return describe(value), [Remedy(how, f"key, subkey = {_SPLIT}({_NEW_KEY}(0))")]
+    return describe(value), [Candidate(how, f"key, subkey = {_SPLIT}({_NEW_KEY}(0))")]
 
 
-def _integer(evidence: Evidence, key: Value) -> tuple[str, list[Remedy]]:
+def _integer(evidence: Evidence, key: Value) -> tuple[str, list[Candidate]]:
     """It is no seed if it was worked out as a size, or a key is at hand that it displaced."""
     made, frame = key.origin, evidence.frame
     is_size = made and (
@@ -79,55 +81,60 @@ def _integer(evidence: Evidence, key: Value) -> tuple[str, list[Remedy]]:
     if at_hand and site and site.parent.calls("jax.random.split") and not site.parent.argument(1):
         edits = [replace(site, f"{at_hand[0]}, {site.text}")] if len(at_hand) == 1 else []
         code = f"{_SPLIT}({at_hand[0]}, {site.code})"
-        return "an integer", [Remedy("give the key first, and then the count.", code, edits)]
+        return "an integer", [Candidate("give the key first, and then the count.", code, edits)]
     if at_hand and not key.is_literal:
-        return "an integer", [Remedy(f"pass a key here, such as one split from `{at_hand[0]}`.")]
+        return "an integer", [Candidate(f"pass a key here, such as one split from `{at_hand[0]}`.")]
     return ("an integer", []) if is_size else ("an integer seed", [_from_seed(key)])
 
 
-def _from_seed(key: Value) -> Remedy:
+def _from_seed(key: Value) -> Candidate:
     # What is called a key is right to expect one, and so is what its own line puts a key back in.
     sites = [site for site in written_at(key.site, key.keys) if not is_renewed(site)]
     seeds = [site for site in sites if not is_key_name((site.path or "").rpartition(".")[2])]
     why = "One key always gives the same numbers, so split it for each draw."
     edits = [wrap(site, _NEW_KEY) for site in seeds[:1] or sites[-1:]]
-    return Remedy(f"make a key from the seed. {why}", f"{_NEW_KEY}({code_of(key)})", edits)
+    return Candidate(f"make a key from the seed. {why}", f"{_NEW_KEY}({code_of(key)})", edits)
 
 
-def _split_first(key: Value) -> Remedy:
+def _split_first(key: Value) -> Candidate:
     wholes = (step.site for step in key.trail if len(step.keys) == 1)
     edits = [wrap(s, _SPLIT) for s in wholes if (target := target_of(s)) and target.items]
     how = "Split it first, into one key for each use."
     code = f"keys = {_SPLIT}(key, n)"
-    return Remedy(f"a key was unpacked, indexed or mapped over. {how}", code, edits[:1])
+    return Candidate(f"a key was unpacked, indexed or mapped over. {how}", code, edits[:1])
 
 
-def _one_of_many(evidence: Evidence, keys: Value, batch: tuple[int, ...]) -> list[Remedy]:
+def _one_of_many(evidence: Evidence, keys: Value, batch: tuple[int, ...]) -> list[Candidate]:
     if batch == (1,):
         return [rewritten([keys], "take the one key out.", "{}[0]")]
     if (made := keys.origin) and made.calls("jax.random.split") and not made.argument(1, "num"):
         new, old, edits = target_of(made), made.argument(0), []
         if new and new.name and len(lost := undefined_names(made.scope)) == 1:
             summary = f"`split` returns two keys, and nothing defines `{lost[0]}`. Unpack them."
-            return [Remedy(summary, edits=[replace(new, f"{new.name}, {lost[0]}")])]
+            return [Candidate(summary, edits=[replace(new, f"{new.name}, {lost[0]}")])]
         kept = Binding.of(old) if old and old.name else None
         if new and kept and kept.scope == made.scope and new.name not in (None, kept.name):
             edits = [replace(new, f"{kept.name}, {new.name}")]
         summary = "`split` returns two keys. Unpack them: keep one, and use the other."
-        return [Remedy(summary, f"key, subkey = {_SPLIT}(key)", edits)]
-    pick, site = Remedy("pass one of them.", f"{code_of(keys)}[i]"), expression_of(keys)
+        return [Candidate(summary, f"key, subkey = {_SPLIT}(key)", edits)]
+    pick, site = Candidate("pass one of them.", f"{code_of(keys)}[i]"), expression_of(keys)
     if any(call.name == "vmap" for call in evidence.enclosing):
-        return [Remedy("map over the keys too: give them 0 in the `in_axes` of the `vmap`."), pick]
+        return [
+            Candidate("map over the keys too: give them 0 in the `in_axes` of the `vmap`."),
+            pick,
+        ]
     summary = f"to draw once with each key, use `{_VMAP}`."
     if not (site and (call := site.parent).called):
-        return [Remedy(summary), pick]
+        return [Candidate(summary), pick]
     names = parameters_for(call, [site])
     mapped = f"{_VMAP}(lambda {names[site]}: {with_parts(call, names)})({site.text})"
     is_looped = site.enclosing(forms.For, forms.While, forms.Comprehension)
     if is_looped or not all(each.is_transformed for each in evidence.enclosing):
-        return [pick, Remedy(summary, mapped)]
+        return [pick, Candidate(summary, mapped)]
     shapes = [one.value for one in call.walk(forms.Display)]
     if any(type(shape) is not tuple or shape[:1] == batch for shape in shapes):
-        one = Remedy("if the shape already has a place for each item, pass one key: it fills all.")
-        return [one, Remedy(f"{summary} Then give the shape of one draw.")]
-    return [Remedy(summary, mapped, [replace(call, mapped)]), pick]
+        one = Candidate(
+            "if the shape already has a place for each item, pass one key: it fills all."
+        )
+        return [one, Candidate(f"{summary} Then give the shape of one draw.")]
+    return [Candidate(summary, mapped, [replace(call, mapped)]), pick]

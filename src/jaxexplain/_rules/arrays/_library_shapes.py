@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace, wrap
 from jaxexplain._edits.templates import arguments_of
@@ -21,7 +22,7 @@ from jaxexplain._libraries.layers import (
 from jaxexplain._rules.arrays._fitting import squeezed
 from jaxexplain._rules.arrays._operands import Operand, culprits_of, misfit, operands_of, title_of
 from jaxexplain._rules.conversion import code_of
-from jaxexplain._rules.finding import Blame, Finding, Remedy
+from jaxexplain._rules.finding import Blame, Finding
 from jaxexplain._source.bindings import Field
 
 _VMAP = ref("jax.vmap")
@@ -39,11 +40,13 @@ def stored_parameter(evidence: Evidence, call: Call) -> Finding | None:
     where = f" in `{inits[0].brief}` ({inits[0].where})" if len(inits) == 1 else ""
     asker = f"`{layer.name}` needs" if layer else "the module now asks for"
     reason = f" for an input of shape {given[0].shape}" if given else ""
-    reinitialise = Remedy(
+    reinitialise = Candidate(
         f"give `init` an example shaped like the real input{where}. Only the batch axes may "
         "differ, and the layers' sizes must be the same."
     )
-    reshape = Remedy("if the parameters are right, reshape or transpose the input to match them.")
+    reshape = Candidate(
+        "if the parameters are right, reshape or transpose the input to match them."
+    )
     return Finding(
         f"The parameter `{parameter.path}` has shape {parameter.stored}, but {asker} "
         f"{parameter.asked}{reason}. It was made for another input, or another model.",
@@ -77,25 +80,27 @@ def layer_input(evidence: Evidence, call: Call) -> Finding | None:
         axes = f" It takes an input of rank {rank}." if rank not in (None, given.rank) else ""
         if not axes and call.site and len(arguments_of(call.site)) > 1:
             return None  # it may as well be a mask or a carry that does not fit
-        fix = Remedy("reshape the input to the layer's layout, adding a missing axis with `None`.")
+        fix = Candidate(
+            "reshape the input to the layer's layout, adding a missing axis with `None`."
+        )
         return Finding(f"{given.has_shape}, which `{name}` cannot take.{axes}", culprits, [fix])
     (keyword, width), have = layer.width, given.shape[axis]
-    fixes = [Remedy(f"build the layer with `{keyword}={have}`, to match what it is given.")]
+    fixes = [Candidate(f"build the layer with `{keyword}={have}`, to match what it is given.")]
     if given.shape.count(width) == 1:
         code = f"{ref('jax.numpy.moveaxis')}({code_of(given)}, {given.shape.index(width)}, {axis})"
-        fixes.insert(0, Remedy(f"move the axis of size {width} there.", code))
+        fixes.insert(0, Candidate(f"move the axis of size {width} there.", code))
     takes = f"takes {width} features on the {'last' if axis else 'first'} axis"
     return Finding(f"{given.has_shape}, but `{name}` {takes}.", culprits, fixes)
 
 
-def _mapped(evidence: Evidence, given: Operand, extra_axes: int) -> Remedy:
+def _mapped(evidence: Evidence, given: Operand, extra_axes: int) -> Candidate:
     summary = f"map it over the batch with `{_VMAP}`."
     if extra_axes == 1 and (model := call_to_map(evidence)):
-        return Remedy(summary, edits=[wrap(model, _VMAP)])
+        return Candidate(summary, edits=[wrap(model, _VMAP)])
     called = evidence.site and evidence.site.called
     code = f"{_VMAP}(" * extra_axes + (called.code if called else "model") + ")" * extra_axes
     summary += " That takes one for each axis." * (extra_axes > 1)
-    return Remedy(summary, f"{code}({code_of(given)})")
+    return Candidate(summary, f"{code}({code_of(given)})")
 
 
 def loss_targets(evidence: Evidence, call: Call) -> Finding | None:
@@ -111,10 +116,10 @@ def loss_targets(evidence: Evidence, call: Call) -> Finding | None:
     fix = squeezed(targets, wanted) or (None if takes_classes else squeezed(outputs, targets.shape))
     needs = f"needs `{targets.path}` to have shape {wanted}. It has {targets.shape}."
     message = f"{outputs.has_shape}, so {title_of(call)} {needs}"
-    return misfit(message, operands, other_loss(call, outputs, targets) or fix or Remedy(how))
+    return misfit(message, operands, other_loss(call, outputs, targets) or fix or Candidate(how))
 
 
-def other_loss(call: Call, outputs: Operand, labels: Operand) -> Remedy | None:
+def other_loss(call: Call, outputs: Operand, labels: Operand) -> Candidate | None:
     """The form of Optax's cross entropy that takes these labels."""
     if call.name.endswith("integer_labels") and labels.shape == outputs.shape:
         kind, name = "one-hot", ref("optax.softmax_cross_entropy")
@@ -124,7 +129,7 @@ def other_loss(call: Call, outputs: Operand, labels: Operand) -> Remedy | None:
         return None
     called = call.site.called if call.site and call.direct else None
     edits = [replace(called, name)] if called else []
-    return Remedy(f"these labels are {kind}, so use `{name}`.", edits=edits)
+    return Candidate(f"these labels are {kind}, so use `{name}`.", edits=edits)
 
 
 def plates(evidence: Evidence, call: Call) -> Finding | None:
@@ -135,7 +140,7 @@ def plates(evidence: Evidence, call: Call) -> Finding | None:
     (name, sample), both = found, f"shapes {shapes[0]} and {shapes[1]}"
     observed = sample and sample.argument(2, "obs")
     data = f", which observes `{observed.brief}`" if observed else ""
-    resize = Remedy(
+    resize = Candidate(
         "the shapes are transposes: swap the plates' `dim=`."
         if shapes[0] == shapes[1][::-1]
         else "give each plate the size of the data's axis at its `dim=`. Without `dim`, the "
@@ -146,7 +151,7 @@ def plates(evidence: Evidence, call: Call) -> Finding | None:
         f"At the site '{name}'{data}, {both} do not broadcast. The plates, the distribution's "
         "batch shape and the value must agree on every axis.",
         [Culprit(f"'{name}'", f"has {both}")],
-        [resize, Remedy(event)],
+        [resize, Candidate(event)],
         sample,
     )
 
@@ -160,6 +165,6 @@ def annotation(evidence: Evidence, call: Call) -> Finding | None:
     return misfit(
         f"`{given.name}` has shape {given.shape}, but is annotated `{broken.annotation}`{bound}.",
         [given],
-        Remedy("transpose or reshape it to the annotated axes, or correct the annotation."),
-        Remedy(f"if it is a batch, map the function over it with `{_VMAP}`."),
+        Candidate("transpose or reshape it to the annotated axes, or correct the annotation."),
+        Candidate(f"if it is a batch, map the function over it with `{_VMAP}`."),
     )

@@ -7,12 +7,13 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, cast
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._evidence.calls import JOINERS, Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.array_messages import first_sentence
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy
+from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import ArrayType, array_type, is_array
@@ -76,7 +77,7 @@ def culprits_of(operands: Sequence[Operand]) -> list[Blame]:
 
 
 def misfit(
-    message: str, operands: Sequence[Operand], *fixes: Remedy | None, proof: Proof = Proof.FAILED
+    message: str, operands: Sequence[Operand], *fixes: Candidate | None, proof: Proof = Proof.FAILED
 ) -> Finding:
     return Finding(message, culprits_of(operands), fixes, proof=proof)
 

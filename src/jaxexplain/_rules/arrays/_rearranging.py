@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace, set_keyword
 from jaxexplain._evidence.calls import Call
@@ -24,7 +25,7 @@ from jaxexplain._rules.arrays._fitting import (
 )
 from jaxexplain._rules.arrays._operands import Operand, Shape, misfit, operands_of, title_of
 from jaxexplain._rules.conversion import code_of, expression_of, rewritten
-from jaxexplain._rules.finding import Blame, Finding, Remedy
+from jaxexplain._rules.finding import Blame, Finding
 from jaxexplain._source import forms
 from jaxexplain._values.objects import is_a
 from jaxexplain._values.trees import Place
@@ -45,8 +46,10 @@ def reshape(evidence: Evidence, call: Call) -> Finding | None:
         return misfit(
             f"{start}. To reshape it to {target}, that has to be a multiple of {wanted:,}.",
             operands,
-            Remedy(f"check the sizes, or slice off the last {size % wanted:,} before the reshape."),
-            Remedy(f"pad it with {-size % wanted:,} more, using `{_PAD}`."),
+            Candidate(
+                f"check the sizes, or slice off the last {size % wanted:,} before the reshape."
+            ),
+            Candidate(f"pad it with {-size % wanted:,} more, using `{_PAD}`."),
         )
     if -1 in target or size == wanted:
         return None
@@ -57,7 +60,7 @@ def reshape(evidence: Evidence, call: Call) -> Finding | None:
     elif free and target[:-1] == array.shape[: len(target) - 1]:
         free = [len(target) - 1]
     ways = only_if_alone([_inferred(target, axis, size, sizes[axis]) for axis in free])
-    otherwise = Remedy(f"take the sizes from `{code_of(array)}.shape`, or pad or slice it.")
+    otherwise = Candidate(f"take the sizes from `{code_of(array)}.shape`, or pad or slice it.")
     message = f"{start}, but the new shape {target} holds {wanted:,}."
     return misfit(message, operands, *(ways or [otherwise]))
 
@@ -70,9 +73,9 @@ def _new_sizes(call: Call) -> list[Value]:
     return sizes if all(is_a(size.value, int, np.integer) for size in sizes) else []
 
 
-def _inferred(target: Shape, axis: int, size: int, stale: Value) -> Remedy:
+def _inferred(target: Shape, axis: int, size: int, stale: Value) -> Candidate:
     site = expression_of(stale)
-    return Remedy(
+    return Candidate(
         f"write -1 for `{site.brief if site else target[axis]}`, so that this size follows the "
         f"array. Here it is {size * target[axis] // math.prod(target):,}.",
         f".reshape({', '.join('-1' if a == axis else str(n) for a, n in enumerate(target))})",
@@ -90,7 +93,7 @@ def fractional_size(evidence: Evidence, call: Call) -> Finding | None:
     return Finding(
         f"The shape given to {title_of(call)} has a float in it. Sizes have to be integers.",
         [Blame(Value("size", part.value, part), "a float") for part in [*divided, *floats][:1]],
-        [Remedy(summary, edits=[*dict.fromkeys(divided.values())])],
+        [Candidate(summary, edits=[*dict.fromkeys(divided.values())])],
     )
 
 
@@ -104,7 +107,9 @@ def concatenation(evidence: Evidence, call: Call) -> Finding | None:
     if rank == 0:
         edits = [replace(called, stack)] if called else []
         message = f"{title_of(call)} joins along an axis, and these are scalars, of shape ()."
-        return misfit(message, parts, Remedy(f"use `{stack}`, which makes the axis.", None, edits))
+        return misfit(
+            message, parts, Candidate(f"use `{stack}`, which makes the axis.", None, edits)
+        )
     axis = call.option("axis", call.option("dimension", int(call.name == "hstack" and rank > 1)))
     if type(axis) is not int or not -rank <= axis < rank:
         return None
@@ -119,7 +124,7 @@ def concatenation(evidence: Evidence, call: Call) -> Finding | None:
     needs = "the same number of axes" if is_lower else "the same size on every other axis"
     rule = f"To be joined along axis {axis} they need {needs}."
     ways = only_if_alone(_ways_to_join(call, parts, model, odd, axis))
-    otherwise = Remedy(f"make the other axes agree: slice one, or pad one with `{_PAD}`.")
+    otherwise = Candidate(f"make the other axes agree: slice one, or pad one with `{_PAD}`.")
     message = f"{model.has_shape} and {odd[0].has_shape}. {rule}"
     return misfit(message, [model, *odd], *(ways or [otherwise]))
 
@@ -130,7 +135,7 @@ def _joins(a: Shape, b: Shape, axis: int) -> bool:
 
 def _ways_to_join(
     call: Call, parts: list[Operand], model: Operand, odd: list[Operand], axis: int
-) -> list[Remedy]:
+) -> list[Candidate]:
     if all(one.shape == without(model.shape, axis) for one in odd) and len(odd) < 8:
         if model.rank == 1:  # a Python number cannot be indexed
             return [
@@ -151,7 +156,7 @@ def _ways_to_join(
     return ways or _resized(odd[0], model, axis) or _resized(model, odd[0], axis)
 
 
-def _resized(filler: Operand, model: Operand, axis: int) -> list[Remedy]:
+def _resized(filler: Operand, model: Operand, axis: int) -> list[Candidate]:
     """Padding has no content of its own, so its size is what has to give."""
     made, site = filler.origin, expression_of(model)
     if not (made and site and site.path and made.scope == site.scope and made.calls(*_FILLERS)):
@@ -159,13 +164,13 @@ def _resized(filler: Operand, model: Operand, axis: int) -> list[Remedy]:
     sizes = (shape := made.argument(0, "shape")) and shape.items
     wrong = [a for a in range(model.rank) if a != axis and filler.shape[a] != model.shape[a]]
     edits = [replace(sizes[a], f"{site.path}.shape[{a}]") for a in wrong] if sizes else []
-    return [Remedy(f"take the size of `{filler.path}` from `{model.path}`.", edits=edits)]
+    return [Candidate(f"take the size of `{filler.path}` from `{model.path}`.", edits=edits)]
 
 
-def _along(call: Call, axis: int, summary: str, position: int) -> Remedy:
+def _along(call: Call, axis: int, summary: str, position: int) -> Candidate:
     site = call.site if call["axis"] else None
     edits = [set_keyword(site, "axis", str(axis), position)] if site else []
-    return Remedy(summary, f"axis={axis}", edits)
+    return Candidate(summary, f"axis={axis}", edits)
 
 
 def uneven_split(evidence: Evidence, call: Call) -> Finding | None:
@@ -182,7 +187,7 @@ def uneven_split(evidence: Evidence, call: Call) -> Finding | None:
         if not size % count
     ]
     items = f"the {array.shape[axis]} items along axis {axis}"
-    uneven = Remedy(f"allow uneven parts with `{ref('jax.numpy.array_split')}`.")
+    uneven = Candidate(f"allow uneven parts with `{ref('jax.numpy.array_split')}`.")
     message = f"{array.has_shape}, and {items} do not split into {count} equal parts."
     return misfit(message, operands, *only_if_alone(ways), uneven)
 
@@ -196,6 +201,6 @@ def missing_axis(evidence: Evidence, call: Call) -> Finding | None:
     edits = [replace(given, "-1")] if given and given.literal == rank == array.rank else []
     summary = "if you mean the last axis, `axis=-1` finds it however many there are."
     how = "slice with `i : i + 1`, or reduce with `keepdims=True`."
-    keep = Remedy(f"if `{array.path}` has lost an axis, keep it: {how}")
+    keep = Candidate(f"if `{array.path}` has lost an axis, keep it: {how}")
     message = f"{title_of(call)} is asked for axis {axis}, and {array.has_shape}."
-    return misfit(message, operands, Remedy(summary, edits=edits) if rank else None, keep)
+    return misfit(message, operands, Candidate(summary, edits=edits) if rank else None, keep)

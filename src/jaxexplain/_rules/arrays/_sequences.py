@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import wrap
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._libraries.sequences import unfit_carry, unfit_mask
 from jaxexplain._rules.arrays._operands import culprits_of, operands_of
-from jaxexplain._rules.finding import Blame, Finding, Remedy
+from jaxexplain._rules.finding import Blame, Finding
 from jaxexplain._values.array_trees import sketch
 
 
@@ -30,7 +31,7 @@ def carry(evidence: Evidence) -> Finding | None:
         "axes, and then its features.",
         [Blame(given, sketch(given.value))],
         [
-            Remedy(
+            Candidate(
                 "have the cell make it, with `initialize_carry` and the shape of one step's input."
             )
         ],
@@ -45,16 +46,18 @@ def mask(evidence: Evidence) -> Finding | None:
     given, shape = _as_given(evidence, "mask", found.given), tuple(found.given.shape)
     *batch, _, queries, keys = found.wanted
     fixes = [
-        Remedy("build it from one item for each position, (batch, length), not from features.")
+        Candidate("build it from one item for each position, (batch, length), not from features.")
     ]
     if shape == (*batch, keys):
         fixes = [
-            Remedy("add the heads' and queries' axes.", f"{given.written}[..., None, None, :]")
+            Candidate("add the heads' and queries' axes.", f"{given.written}[..., None, None, :]")
         ]
     elif shape == (*batch, queries, keys):
-        fixes = [Remedy("add the heads' axis.", f"{given.written}[..., None, :, :]")]
+        fixes = [Candidate("add the heads' axis.", f"{given.written}[..., None, :, :]")]
     if found.is_decoding:
-        fixes.append(Remedy("with `decode=True` the cache is causal already, and needs no mask."))
+        fixes.append(
+            Candidate("with `decode=True` the cache is causal already, and needs no mask.")
+        )
     return Finding(
         f"An attention mask must broadcast to (batch, heads, queries, keys), here {found.wanted}.",
         [Blame(given)],
@@ -76,6 +79,6 @@ def combiner(evidence: Evidence) -> Finding | None:
     return Finding(
         "`associative_scan` gives its function many items at once, along a leading axis.",
         culprits_of(operands_of(call)),
-        [Remedy("if it is written for single items, map it over that axis.", code, edits)],
+        [Candidate("if it is written for single items, map it over that axis.", code, edits)],
         is_symptom=False,
     )

@@ -6,6 +6,7 @@ from dataclasses import replace as changed
 
 import jax.numpy as jnp
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._evidence.calls import LOOPS
@@ -16,7 +17,7 @@ from jaxexplain._jax.array_messages import WANTS_INTEGERS
 from jaxexplain._rules.arrays._fitting import floor_division
 from jaxexplain._rules.arrays._operands import Operand, indexed_at, operand, per_example_note
 from jaxexplain._rules.conversion import advice, code_of, rewritten
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.wording import counted
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
@@ -103,7 +104,7 @@ def _floats(indexed: str, indices: list[Value]) -> Finding | None:
     fixes = [rewritten(arrays or floats, rounding, "{}.astype(int)" if arrays else "int({})")]
     if all(divisions):
         summary = "`/` always gives a float. Divide with `//`."
-        fixes = [Remedy(summary, edits=[*filter(None, divisions)])]
+        fixes = [Candidate(summary, edits=[*filter(None, divisions)])]
     elif arrays and first.type and first.type.shape:
         mask = rewritten(arrays, "if it holds flags, convert it to booleans.", "{}.astype(bool)")
         fixes = [mask, advice(fixes[0])] if _holds_flags(first) else [fixes[0], advice(mask)]
@@ -148,7 +149,7 @@ def _not_a_number(array: Operand, parts: list[Value]) -> Finding | None:
     key = next((part for part in parts if is_a(part.value, str, dict, set)), None)
     if key is None:
         return None
-    look = Remedy(
+    look = Candidate(
         f"if `{array.path}` should be a dict, look at what was passed for it: arguments in the "
         "wrong order, or one leaf in place of its tree."
     )
@@ -156,7 +157,7 @@ def _not_a_number(array: Operand, parts: list[Value]) -> Finding | None:
         f"`{array.path}` is an array, and `{key.path}` is {describe(key.value)}. An array is "
         "indexed by position, not by name.",
         [Blame(array), Blame(key)],
-        [look, Remedy("if it is a table, index it with the column's position.")],
+        [look, Candidate("if it is a table, index it with the column's position.")],
         proof=Proof.ROOT if array.site and not array.site.function else Proof.FAILED,
     )
 
@@ -175,10 +176,10 @@ def _too_many(evidence: Evidence, array: Operand, parts: list[Value]) -> Finding
     if note and first and first.text == ":" and rest and used == array.rank + 1:
         edits = [replace(first.parent, ", ".join(site.text for site in rest if site))]
     last = "`[..., i]` indexes the last axis however many there are."
-    drop = Remedy(f"drop the index of the axis that is not there. {last}", edits=edits)
+    drop = Candidate(f"drop the index of the axis that is not there. {last}", edits=edits)
     if not array.rank:
-        drop = Remedy(f"`{array.path}` is already a scalar: use it without an index.")
-    reshape = Remedy(
+        drop = Candidate(f"`{array.path}` is already a scalar: use it without an index.")
+    reshape = Candidate(
         f"if it should have {counted(used, 'dimension')}, reshape it where it is made."
     )
     most = f"{array.rank} {'index' if array.rank == 1 else 'indices'}"
@@ -195,12 +196,12 @@ def _mask_of_other_shape(array: Operand, parts: list[Value]) -> Finding | None:
         if not mask or not mask.has(jnp.bool_) or mask.shape == there:
             continue
         fits = [a for a in range(array.rank) if array.shape[a : a + used] == mask.shape]
-        fix = Remedy(f"compute the mask from `{array.path}` itself, or slice both alike.")
+        fix = Candidate(f"compute the mask from `{array.path}` itself, or slice both alike.")
         if len(fits) == len(parts) == 1:
             summary = f"apply it to axis {fits[0]}, which has its size."
-            fix = Remedy(summary, edits=rewritten([part], "", ":, " * fits[0] + "{}").edits)
+            fix = Candidate(summary, edits=rewritten([part], "", ":, " * fits[0] + "{}").edits)
         elif len(parts) == 1 and there == (mask.shape[0] + 1,):
-            fix = Remedy(
+            fix = Candidate(
                 "it is one item short, as differences between neighbours are. Slice off the "
                 f"end of `{array.path}` that has no partner.",
                 f"{code_of(array)}[1:][{code_of(part)}]  # or [:-1]",
@@ -237,12 +238,12 @@ def _into_a_list(evidence: Evidence, sequence: Site | None, key: Site | None) ->
         return _floats(sequence.brief, [index])
     items, positions = sequence.code, code_of(index)
     as_array = f"{ref('jax.numpy.asarray')}({items})[{positions}]"
-    each = Remedy("look up each position.", f"[{items}[i] for i in {positions}.tolist()]")
+    each = Candidate("look up each position.", f"[{items}[i] for i in {positions}.tolist()]")
     return Finding(
         f"`{sequence.brief}` is a Python sequence, which takes one position, and `{index.path}` "
         f"is an array of shape {value.shape}.",
         [Blame(index)],
-        [Remedy("if it holds numbers, make it an array.", as_array), each],
+        [Candidate("if it holds numbers, make it an array.", as_array), each],
     )
 
 
@@ -251,5 +252,5 @@ def _empty(evidence: Evidence, array: Operand) -> Finding | None:
         return None
     is_looped = any(call.name in LOOPS for call in evidence.enclosing)
     note = "A loop's body is traced even if it runs no rounds." if is_looped else None
-    fix = Remedy("if it may be empty, return early on its size: that is known while tracing.")
+    fix = Candidate("if it may be empty, return early on its size: that is known while tracing.")
     return Finding(f"{array.has_shape}: it is empty.", [Blame(array)], [fix], notes=[note])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import jax.numpy as jnp
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._edits.templates import with_operator
@@ -23,7 +24,7 @@ from jaxexplain._rules.arrays._operands import (
     title_of,
 )
 from jaxexplain._rules.conversion import advice, code_of, expression_of, rewritten
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import is_array
@@ -74,7 +75,7 @@ def _is_about_dtypes(evidence: Evidence, call: Call) -> bool:
     return is_worded_so and call.name not in ("getitem", "tree.map")
 
 
-def _cast(odd: list[Operand], dtype: str, summary: str) -> Remedy:
+def _cast(odd: list[Operand], dtype: str, summary: str) -> Candidate:
     has_number = any(one.type.weak and not one.rank for one in odd)  # with no `astype`, perhaps
     template = f"{ref('jax.numpy.asarray')}({{}}, " if has_number else "{}.astype("
     return rewritten(odd, summary, f"{template}{dtype})")
@@ -95,7 +96,7 @@ def _bitwise(call: Call, operands: list[Operand]) -> Finding | None:
             is_simple = not (left.is_a(forms.Binary, forms.Unary) or right.is_a(forms.Binary))
             edits = [with_operator(left, "^", "**")] if is_simple else []
             summary = "`^` is exclusive or. A power is written `**`."
-            fix = Remedy(summary, edits=edits, check="that a power is what you meant")
+            fix = Candidate(summary, edits=edits, check="that a power is what you meant")
             return misfit(message, operands, fix)
     as_flags = _cast(floats, "bool", "if it holds flags, convert it to booleans.")
     as_bits = _cast(floats, "int", _AS_INTEGERS)
@@ -104,13 +105,13 @@ def _bitwise(call: Call, operands: list[Operand]) -> Finding | None:
     return misfit(message, operands, as_flags, advice(as_bits))
 
 
-def _bracketed(site: Site) -> Remedy | None:
+def _bracketed(site: Site) -> Candidate | None:
     """`a > 0 & b < 1` becomes `(a > 0) & (b < 1)`."""
     match site.parent.form, site.form:
         case forms.Comparison([a, middle, d], [p, q]), forms.Binary(b, both, c) if middle == site:
             code = f"({a.text} {p} {b.text}) {both} ({c.text} {q} {d.text})"
             edits, check = [replace(site.parent, code)], "that two comparisons are what you meant"
-            return Remedy("put each comparison in brackets.", edits=edits, check=check)
+            return Candidate("put each comparison in brackets.", edits=edits, check=check)
     return None
 
 
@@ -197,10 +198,10 @@ def _unaccepted(evidence: Evidence, call: Call, operands: list[Operand]) -> Find
     if first.name in checks.CONDITIONS:
         fix = _cast([first], "bool", "make the condition boolean.")
     elif first.type.has(jnp.complexfloating):
-        fix = Remedy(f"take `{code}.real` or `{ref('jax.numpy.abs')}({code})` first.")
+        fix = Candidate(f"take `{code}.real` or `{ref('jax.numpy.abs')}({code})` first.")
     elif first.type.has(jnp.bool_):
         summary = "to count with booleans, convert them. To negate or compare them, use `~` or `^`."
-        fix = Remedy(summary, f"{code}.astype(int)")
+        fix = Candidate(summary, f"{code}.astype(int)")
     elif first.type.has(jnp.integer) and wording.WANTS_FLOATS.search(evidence.message):
         fix = _cast([first], "float", f"{title_of(call)} computes in floats: convert it.")
         fix = advice(fix) if call.package == "chex" else fix
@@ -215,6 +216,6 @@ def _against_annotation(evidence: Evidence) -> Finding | None:
     given = Operand(broken.argument.name, broken.argument.value, broken.argument.site)
     kind = {"Flo": "float", "Int": "int", "Boo": "bool"}.get(broken.annotation[:3])
     summary = "convert it with `.astype`, or correct the annotation."
-    fix = _cast([given], kind, summary) if kind else Remedy(summary)
+    fix = _cast([given], kind, summary) if kind else Candidate(summary)
     message = f"`{given.name}` is {given.type.dtype}, but is annotated `{broken.annotation}`."
     return misfit(message, [given], fix, proof=Proof.PRESENT)

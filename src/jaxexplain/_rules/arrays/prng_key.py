@@ -5,6 +5,7 @@ from __future__ import annotations
 import jax
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import item, replace, wrap
 from jaxexplain._evidence.calls import Call
@@ -17,7 +18,7 @@ from jaxexplain._libraries import randomness
 from jaxexplain._rules.arrays._key_mistakes import account, key_batch_shape
 from jaxexplain._rules.arrays._operands import misfit, operands_of, title_of
 from jaxexplain._rules.conversion import advice, code_of, rewritten
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._source import forms
 from jaxexplain._values.arrays import array_type, is_array
 from jaxexplain._values.kinds import describe
@@ -34,7 +35,7 @@ def prng_key(evidence: Evidence) -> Finding | None:
 
 
 def _wrong(
-    need: str, value: Value, what: str, fixes: list[Remedy], proof: Proof = Proof.ROOT
+    need: str, value: Value, what: str, fixes: list[Candidate], proof: Proof = Proof.ROOT
 ) -> Finding:
     message = f"{need}, but `{value.path}` is {what}."
     return Finding(message, [Blame(value)], fixes, value.nearest[0], proof=proof)
@@ -52,7 +53,7 @@ def _not_a_key(evidence: Evidence, call: Call) -> Finding | None:
         return Finding(
             f"{title_of(call)} draws random numbers here, and is given no key.",
             [Culprit(given.name, "is None, as this call does not give it")],
-            [Remedy(f"pass a key as `{given.name}=`, or turn off what is random in this call.")],
+            [Candidate(f"pass a key as `{given.name}=`, or turn off what is random in this call.")],
             proof=Proof.ROOT,
             is_symptom=False,
         )
@@ -82,7 +83,7 @@ def _not_given(evidence: Evidence, call: Call) -> Finding | None:
     return Finding(
         f"{missing.needed_by} needs a PRNG key, and was given none.",
         [Culprit(name, f"is called without {missing.lack}{drawn}")],
-        [Remedy(missing.advice, missing.code)],
+        [Candidate(missing.advice, missing.code)],
         entry.site,
         proof=Proof.ROOT,
     )
@@ -94,13 +95,13 @@ def _bad_seed(evidence: Evidence, call: Call) -> Finding | None:
         return None
     site = call.arguments[0].site if call.arguments and call.package == "jax" else None
     seed, called = Value("the seed", value, site), site and call.site and call.site.called
-    what, fix = describe(value), Remedy("pass an integer. JAX has no default seed.")
+    what, fix = describe(value), Candidate("pass an integer. JAX has no default seed.")
     if key_batch_shape(value) == ():
         edits = [replace(called.parent, item(site))] if site and called else []
-        what, fix = "already a key", Remedy("use it as it is.", edits=edits)
+        what, fix = "already a key", Candidate("use it as it is.", edits=edits)
     elif seed.type and seed.type.shape:
         what, edits = f"an array of shape {seed.type.shape}", [wrap(called, vmap)] if called else []
-        fix = Remedy(f"for one key per seed, use `{vmap}`.", edits=edits)
+        fix = Candidate(f"for one key per seed, use `{vmap}`.", edits=edits)
     elif seed.type:
         what, fix = "not an integer", rewritten([seed], "convert it.", "int({})")
         fix = advice(fix) if is_array(value) else fix
@@ -114,7 +115,7 @@ def _key_for_rngs(evidence: Evidence, call: Call) -> Finding | None:
     if rngs.type is None:
         return None
     code = f"rngs = {ref('flax.nnx.Rngs')}({code_of(rngs)})"
-    fix = Remedy("wrap it once, and give that one `Rngs` to all the layers.", code)
+    fix = Candidate("wrap it once, and give that one `Rngs` to all the layers.", code)
     return _wrong(
         "NNX layers draw their keys from an `nnx.Rngs`", rngs, describe(rngs.value), [fix]
     )
@@ -130,20 +131,20 @@ def _key_as_number(evidence: Evidence, call: Call) -> Finding | None:
     if is_reuse:
         code = f"key, subkey = {ref('jax.random.split')}({name})"
         message = f"`{key.path}` has been used before, and would give the same numbers again."
-        return misfit(message, [key], Remedy("split off a new key for each use.", code))
+        return misfit(message, [key], Candidate("split off a new key for each use.", code))
     undo, bits = ref("jax.random.wrap_key_data"), f"{ref('jax.random.key_data')}({name})"
     fixes = [
-        Remedy(f"to save or inspect it, take its bits. `{undo}` undoes that.", bits),
-        Remedy("if it is one leaf of a tree, keep it out of the tree's arithmetic."),
+        Candidate(f"to save or inspect it, take its bits. `{undo}` undoes that.", bits),
+        Candidate("if it is one leaf of a tree, keep it out of the tree's arithmetic."),
     ]
     match call.site and call.site.form:
         case forms.Binary(left, "+", right):
             other = right if key.site == left else left
             summary, step = "to derive another key, fold the number in.", array_type(other.value)
             code = f"{fold_in}({name}, {other.code})"
-            fixes.insert(0, Remedy(summary, code))
+            fixes.insert(0, Candidate(summary, code))
             if step and not step.shape and step.has(jax.numpy.integer):
-                fixes = [Remedy(summary, code, [replace(left.parent, code)])]
+                fixes = [Candidate(summary, code, [replace(left.parent, code)])]
     opaque = "which is opaque: it has no arithmetic and no NumPy form."
     proof = Proof.ROOT if DTYPE.search(evidence.message) else Proof.PRESENT
     return misfit(f"`{key.path}` is a typed PRNG key, {opaque}", [key], *fixes, proof=proof)

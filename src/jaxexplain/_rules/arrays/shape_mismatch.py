@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import jax
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._evidence.calls import CONVERTERS, Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax import array_checks as checks
@@ -28,7 +29,7 @@ from jaxexplain._rules.arrays._operands import (
     per_example_note,
     title_of,
 )
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 
 _EXPLANATIONS = (
@@ -106,14 +107,14 @@ def _as_refused(evidence: Evidence, call: Call) -> Finding | None:
     start = f"{title} cannot take {shapes}" if operands else f"the shapes in {title} do not fit"
     fixes = _ways_to_agree(call, operands)
     if not fixes and wording.WANTS_SCALAR.search(evidence.message) and len(operands) == 1:
-        fixes = [Remedy("pick one item, or reduce the array with `.mean()` or `.sum()`.")]
+        fixes = [Candidate("pick one item, or reduce the array with `.mean()` or `.sum()`.")]
     if not (fixes or clashing or len(operands) > 1 or evidence.origins.replay.reproduces):
         return None  # one array among the arguments proves nothing
     message = f"{start[0].upper()}{start[1:]}: {complaint(evidence)}."
     return misfit(message, operands, *fixes, proof=Proof.PRESENT)
 
 
-def _ways_to_agree(call: Call, operands: list[Operand]) -> list[Remedy]:
+def _ways_to_agree(call: Call, operands: list[Operand]) -> list[Candidate]:
     match call.name, operands, [argument.value for argument in call.arguments]:
         case "take_along_axis", [array, indices], _:
             return fitted(indices, array.shape)
@@ -124,4 +125,4 @@ def _ways_to_agree(call: Call, operands: list[Operand]) -> list[Remedy]:
         case _:
             return []
     # A patch inside an assertion would only silence it.
-    return [Remedy(f"where it is made, {way.summary}", way.code) for way in ways]
+    return [Candidate(f"where it is made, {way.summary}", way.code) for way in ways]

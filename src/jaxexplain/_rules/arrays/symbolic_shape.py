@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._source import forms
 from jaxexplain._source.operands import PATHS
 from jaxexplain._values.arrays import is_tracer
@@ -21,15 +22,15 @@ def symbolic_shape(evidence: Evidence) -> Finding | None:
     declare = ref("jax.export.symbolic_shape")
     if site.is_a(forms.Comparison) or site.calls("builtins.max", "builtins.min"):
         fixes = [
-            Remedy(
+            Candidate(
                 "declare what holds for every input.", f'{declare}(..., constraints=["n >= 8"])'
             ),
-            Remedy(f"for the larger or smaller of two sizes, use `{ref('jax.core.max_dim')}`."),
+            Candidate(f"for the larger or smaller of two sizes, use `{ref('jax.core.max_dim')}`."),
         ]
     else:
         fixes = [
-            Remedy("if it has to divide, declare the size as a multiple.", f'{declare}("2*n")'),
-            Remedy("if it has to be large enough, say so in `constraints=`."),
+            Candidate("if it has to divide, declare the size as a multiple.", f'{declare}("2*n")'),
+            Candidate("if it has to be large enough, say so in `constraints=`."),
         ]
     return Finding(
         f"`{site.brief}` cannot be decided for every value that a symbolic size may take.",

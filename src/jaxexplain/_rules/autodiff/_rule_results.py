@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import append, item, wrap
 from jaxexplain._edits.trees import as_tuple, dtype_text
 from jaxexplain._evidence.results import Result, places_of
 from jaxexplain._evidence.values import Value
 from jaxexplain._jax.derivatives import CustomRule
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy
+from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._rules.functions import function_name
 from jaxexplain._rules.remedies import together
 from jaxexplain._rules.wording import counted
@@ -59,7 +60,7 @@ class Rule:
         names = [n for at, n in enumerate(callee.positional if callee else ()) if at not in fixed]
         return names if len(names) == count else [f"arg{index}" for index in range(count)]
 
-    def finding(self, duty: str, fix: Remedy, *parts: Blame) -> Finding:
+    def finding(self, duty: str, fix: Candidate, *parts: Blame) -> Finding:
         """With no parts to blame, the fault is in the form of the `return`."""
         message = f"{self.title[0].upper()}{self.title[1:]} must return {duty}."
         whole = Culprit(self.result.name, f"is {sketch(self.result.value)}")
@@ -99,7 +100,7 @@ def _no_pair(rule: Rule) -> Finding:
         summary = (
             "return the output, and in one tuple what the bwd rule needs, or None for nothing."
         )
-        fix = Remedy(summary, "return output, residuals", edits)
+        fix = Candidate(summary, "return output, residuals", edits)
         return rule.finding("a pair (output, residuals)", fix)
     edits = []
     if returned and not written and rule.primal and function and len(function.parameters) == 2:
@@ -107,7 +108,7 @@ def _no_pair(rule: Rule) -> Finding:
         given = ", ".join(map(item, function.unpacking(primals))) or f"*{primals}"
         edits = as_tuple(returned, f"{rule.primal.text}({given})", returned)
     summary = "return the function's own value in front of the tangent."
-    fix = Remedy(summary, "return primal_out, tangent_out", edits)
+    fix = Candidate(summary, "return primal_out, tangent_out", edits)
     return rule.finding("a pair (primal_out, tangent_out)", fix)
 
 
@@ -118,7 +119,7 @@ def _wrong_cotangents(rule: Rule) -> Finding | None:
     swap = None
     if len(rule.result.items) == 2 and shapes_agree(given[::-1], primals):
         edits = as_tuple(rule.result.returned, *rule.result.items[::-1])
-        swap = Remedy("return the cotangents in the order of the arguments.", edits=edits)
+        swap = Candidate("return the cotangents in the order of the arguments.", edits=edits)
     duty = "cotangents with the shapes and dtypes of the arguments"
     return _mismatch(rule, duty, changes, [f"`{''.join(path)}` is" for path in paths], True, swap)
 
@@ -145,7 +146,7 @@ def _wrong_count(rule: Rule) -> Finding:
             "return one cotangent for each argument that is not in `nondiff_argnums`. None stands "
             "for zero, so use it only where no gradient is wanted."
         )
-    fix = Remedy(
+    fix = Candidate(
         summary,
         f"return ({', '.join(f'd_{name}' for name in names)},)",
         as_tuple(result.returned, *texts) if is_whole else [],
@@ -172,7 +173,7 @@ def _mismatch(
     changes: list[Difference],
     against: list[str],
     sums: bool,
-    fix: Remedy | None = None,
+    fix: Candidate | None = None,
 ) -> Finding | None:
     parts = [(rule.result.part(change.place), change.right) for change in changes]
     culprits = [
@@ -183,28 +184,28 @@ def _mismatch(
     return rule.finding(duty, fix or together(fixes), *culprits) if changes else None
 
 
-def _conformed(part: Value, wanted: Any, sums: bool) -> Remedy:
+def _conformed(part: Value, wanted: Any, sums: bool) -> Candidate:
     have, want, made = traced_type(part.value), traced_type(wanted), places_of(part)[:1]
     if not (have and want):
-        return Remedy(f"return {sketch(wanted)} there too.")
+        return Candidate(f"return {sketch(wanted)} there too.")
     if have.shape == want.shape and not want.has(np.inexact):
-        return Remedy(
+        return Candidate(
             "give an integer output a tangent of dtype `jax.dtypes.float0`, or return floats."
         )
     if have.shape == want.shape:
         suffix = f".astype({dtype_text(want)})"
-        return Remedy(
+        return Candidate(
             f"cast it to {want.dtype}.", f"(...){suffix}", [append(s, suffix) for s in made]
         )
     extra = len(have.shape) - len(want.shape)
     if sums and extra > 0 and have.shape[extra:] == want.shape:
         axes = [f"axis={0 if extra == 1 else tuple(range(extra))}"] if want.shape else []
         total = ref("jax.numpy.sum")
-        return Remedy(
+        return Candidate(
             "add up the terms of the chain rule over the extra axes.",
             f"{total}({', '.join(['...', *axes])})",
             [wrap(site, total, *axes) for site in made],
         )
-    return Remedy(
+    return Candidate(
         f"return the shape {want.shape} there. Look for a missing `keepdims`, sum or transpose."
     )

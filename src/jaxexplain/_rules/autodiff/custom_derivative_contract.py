@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._evidence.calls import members_of
@@ -14,7 +15,7 @@ from jaxexplain._jax.transformations import wrapped_by
 from jaxexplain._libraries import solvers
 from jaxexplain._libraries.lifted.differentiation import failed_differentiation
 from jaxexplain._rules.autodiff._rule_results import Rule, wrong_result
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._rules.functions import function_name, result_of
 from jaxexplain._rules.wording import counted
 from jaxexplain._source import forms
@@ -59,7 +60,7 @@ def custom_derivative_contract(evidence: Evidence) -> Finding | None:
                 f"takes ({', '.join(callee.positional)})",
             )
         ],
-        [Remedy(f"give it {_PARAMETERS[found.role]}.{first}")],
+        [Candidate(f"give it {_PARAMETERS[found.role]}.{first}")],
         known.result.function.site if known.result.function else None,
         proof=Proof.ROOT,
     )
@@ -76,7 +77,7 @@ def _missing_rule(evidence: Evidence) -> Finding | None:
     return Finding(
         f"`{name}` is a `{call.name}` function that has not been given its rule.",
         [Culprit(name, f"has had no call of `{'defjvp' if is_jvp else 'defvjp'}`")],
-        [Remedy("register the rule before the first call.", code)],
+        [Candidate("register the rule before the first call.", code)],
     )
 
 
@@ -93,17 +94,17 @@ def _forward_mode(evidence: Evidence) -> Finding | None:
     name = names[0] if len(names) == 1 else "a function"
     failed = failed_differentiation(evidence)
     used = [failed.application.transformation] if failed and failed.application else []
-    reverse = Remedy(
+    reverse = Candidate(
         f"use reverse mode: `{ref('jax.jacrev')}` or `{ref('jax.vjp')}`.",
         edits=[replace(each, ref("jax.jacrev")) for each in used if each.is_one_of("jax.jacfwd")],
     )
-    both = Remedy(f"write the rule with `{ref('jax.custom_jvp')}`, which serves both.")
+    both = Candidate(f"write the rule with `{ref('jax.custom_jvp')}`, which serves both.")
     solve = solvers.forward_form(site) if site and not names else None
     return Finding(
         f"Forward mode (`jvp`, `jacfwd`) met {f'`{name}`' if len(names) == 1 else name}, "
         "which has a `custom_vjp` rule. Such a rule serves reverse mode only.",
         [Culprit("diffeqsolve" if solve else name, "has no forward-mode rule")],
-        [Remedy(solve[0], edits=solve[1]), reverse]
+        [Candidate(solve[0], edits=solve[1]), reverse]
         if solve
         else [reverse, both][: 1 if name == "odeint" else 2],
     )
@@ -121,7 +122,7 @@ def _misread_arguments(evidence: Evidence) -> Finding | None:
         f"The jvp rule `{frame.name}` uses `{name}` as an array, but JAX passes "
         f"{_PARAMETERS['jvp']}.",
         [Culprit(name, f"is a tuple of {len(given[name])}")],
-        [Remedy("unpack both, even for one argument.", f"(x,), (x_dot,) = {', '.join(given)}")],
+        [Candidate("unpack both, even for one argument.", f"(x,), (x_dot,) = {', '.join(given)}")],
         proof=Proof.ROOT,
     )
 
@@ -145,7 +146,7 @@ def _traced_nondiff(evidence: Evidence) -> Finding | None:
                     "shapes. A traced array cannot go there.",
                     [Culprit(given.brief, f"is traced, and its position {position} is listed")],
                     [
-                        Remedy(
+                        Candidate(
                             "remove it from `nondiff_argnums`. A jvp rule then finds it among the "
                             "primals; a vjp rule saves it as a residual and returns None for it."
                         )
@@ -174,7 +175,7 @@ def _saves_nondiff(evidence: Evidence) -> Finding | None:
             return Finding(
                 f"`{definition.name}` saves `{kept.name}` as a residual, and those must be arrays.",
                 [Culprit(kept.brief, "is in `nondiff_argnums`")],
-                [Remedy("leave it out: the backward rule gets it anyway, as a first argument.")],
+                [Candidate("leave it out: the backward rule gets it anyway, as a first argument.")],
                 kept,
                 proof=Proof.ROOT,
             )

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import Edit, item, replace, set_option
 from jaxexplain._edits.signatures import drop_keyword, take_first
 from jaxexplain._edits.trees import as_tuple
@@ -16,14 +17,14 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax import derivatives
 from jaxexplain._libraries.lifted import frames as lifted
 from jaxexplain._libraries.lifted.differentiation import Differentiation, failed_differentiation
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.functions import function_title, result_of
 from jaxexplain._source.functions import is_read
 from jaxexplain._values.array_trees import items_of, sketch
 from jaxexplain._values.arrays import array_type
 from jaxexplain._values.trees import Place, is_node
 
-Verdict = tuple[str, list[Remedy]]  # what the function does wrong, and the fixes
+Verdict = tuple[str, list[Candidate]]  # what the function does wrong, and the fixes
 
 
 @rule(
@@ -62,11 +63,11 @@ def _without_has_aux(failed: Differentiation, result: Result) -> Verdict | None:
     if len(values) == 1:
         edits = [replace(only.parent, item(only)) for only in result.items]
         problem = "returns a tuple of one value, where a scalar is needed"
-        return problem, [Remedy("drop the comma.", edits=edits)]
+        return problem, [Candidate("drop the comma.", edits=edits)]
     problem = f"returns {len(values)} values, and `{failed.title}` was not given `has_aux=True`"
     if not _is_scalar(values[0]):
         summary = "return the scalar first, as (value, aux), and pass `has_aux=True`."
-        return problem, [Remedy(summary, "has_aux=True")]
+        return problem, [Candidate(summary, "has_aux=True")]
     summary = "pass `has_aux=True`. The first value is differentiated, and the second handed back."
     at_call, grouped = _receive_aux(failed), []
     if len(values) > 2:
@@ -83,7 +84,7 @@ def _without_has_aux(failed: Differentiation, result: Result) -> Verdict | None:
     code = f"{pattern} = {failed.title}(f, has_aux=True)(...)"
     is_sole_scalar = not _is_scalar(values[1])
     is_meant = is_expected and failed.gives_value and failed.call.direct and is_sole_scalar
-    return problem, [Remedy(summary, code, edits, is_meant)]
+    return problem, [Candidate(summary, code, edits, is_meant)]
 
 
 def _receive_aux(failed: Differentiation) -> list[Edit] | None:
@@ -118,10 +119,10 @@ def _reversed(failed: Differentiation, result: Result) -> Verdict | None:
     if not (is_node(first.value) or (is_array and is_computed_from(second, first))):
         return None
     edits = as_tuple(result.returned, *result.items[::-1]) if result.has_one_taker else []
-    reduce = Remedy("if the first holds the terms of a loss, reduce them to one number.")
+    reduce = Candidate("if the first holds the terms of a loss, reduce them to one number.")
     return (
         "returns its scalar second, and with `has_aux=True` the first value is differentiated",
-        [Remedy("return the scalar first, as (value, aux).", edits=edits), *[reduce] * is_array],
+        [Candidate("return the scalar first, as (value, aux).", edits=edits), *[reduce] * is_array],
     )
 
 
@@ -140,20 +141,20 @@ def _without_pair(failed: Differentiation, result: Result) -> Verdict | None:
         if edits and failed.gives_value and len(taken) == count:
             edits += as_tuple(parts[0], taken[0], taken[1:])
         return problem, [
-            Remedy("put the extra values in one tuple.", "return value, (a, b)", edits)
+            Candidate("put the extra values in one tuple.", "return value, (a, b)", edits)
         ]
     # The usual aux of a Jacobian is the value itself, which it does not otherwise give.
     is_value = failed.name.startswith("jac") and returned and returned.path
-    add = Remedy(
+    add = Candidate(
         "return a pair (value, aux), with what the caller is to get besides the derivative.",
         "return value, aux",
         as_tuple(returned, returned, returned) if returned and is_value else [],
     )
     drop = "if there is no auxiliary data, remove `has_aux=True`."
     if len(taken) == 2 and is_read(taken[1]):
-        return problem, [add, Remedy(drop)]
+        return problem, [add, Candidate(drop)]
     given = failed.application.option("has_aux") if failed.application and target else None
     edits = [drop_keyword(given) or replace(given, "False")] if given else []
     if edits and len(taken) == 2:
         edits.append(replace(taken[0].parent, item(taken[0])))
-    return problem, [Remedy(drop, edits=edits), add]
+    return problem, [Candidate(drop, edits=edits), add]

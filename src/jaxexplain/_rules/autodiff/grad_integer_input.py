@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, set_keyword, set_option
 from jaxexplain._edits.trees import recast
@@ -21,7 +22,7 @@ from jaxexplain._jax.derivatives import refused_input, refuses_float_tangent, su
 from jaxexplain._libraries.lifted.differentiation import Differentiation, failed_differentiation
 from jaxexplain._rules.blame import blame
 from jaxexplain._rules.conversion import short_name
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.functions import function_title
 from jaxexplain._rules.remedies import MAX_PATCHED, as_advice
 from jaxexplain._rules.static import filtered_transformation
@@ -106,7 +107,7 @@ def _counts_or_indexes(use: Site) -> bool:
     return False
 
 
-def _other_argument(failed: Differentiation, suspects: Sequence[Suspect]) -> Remedy | None:
+def _other_argument(failed: Differentiation, suspects: Sequence[Suspect]) -> Candidate | None:
     """Where a whole argument is discrete: differentiate with respect to one that is not."""
     call, roots = failed.inner, {suspect.root for suspect in suspects}
     if failed.is_lifted or not call.is_transformed or any(map(_has_floats, roots)):
@@ -118,7 +119,7 @@ def _other_argument(failed: Differentiation, suspects: Sequence[Suspect]) -> Rem
     positions = tuple(argument.position for argument in others)
     text = str(positions[0] if len(positions) == 1 else positions)
     made = failed.application
-    return Remedy(
+    return Candidate(
         f"differentiate with respect to `{others[0].name}`. `argnums` says which arguments, and "
         "is 0 unless it is given.",
         f"argnums={text}",
@@ -131,18 +132,18 @@ def _has_floats(argument: Value) -> bool:
     return any(each and each.has(np.inexact) for each in found)
 
 
-def _leave_out(suspect: Suspect) -> Remedy:
+def _leave_out(suspect: Suspect) -> Candidate:
     if not suspect.place.parent:
-        return Remedy(
+        return Candidate(
             f"differentiate with respect to the float values that `{suspect.path}` selects."
         )
-    return Remedy(
+    return Candidate(
         f"keep `{suspect.path}` out of what is differentiated: pass it as a separate argument, or "
         "make it a static field. If it is a quantity to be learnt, make it a float."
     )
 
 
-def _to_float(suspects: Sequence[Suspect]) -> Remedy:
+def _to_float(suspects: Sequence[Suspect]) -> Candidate:
     """Each where it is made. A cast of the whole tree would take its counters and masks along."""
     edits = [*filter(None, map(_converted, suspects[:MAX_PATCHED]))]
     first = suspects[0]
@@ -151,8 +152,8 @@ def _to_float(suspects: Sequence[Suspect]) -> Remedy:
     if parsed and all(suspect.root is first.root for suspect in suspects):
         summary = "have `json` read whole numbers as floats too."
         check = "that the file has no count or index that must stay an integer"
-        return Remedy(summary, None, [set_keyword(parsed, "parse_int", "float")], check=check)
-    return Remedy(
+        return Candidate(summary, None, [set_keyword(parsed, "parse_int", "float")], check=check)
+    return Candidate(
         f"make {'it a float' if len(suspects) == 1 else 'them floats'}.",
         f"{ref('jax.numpy.asarray')}({short_name(first)}, float)",
         edits if len(edits) == len(suspects) else [],

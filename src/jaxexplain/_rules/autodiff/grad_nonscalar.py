@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, append, replace, wrap
 from jaxexplain._evidence.calls import DIFFERENTIATORS
@@ -14,7 +15,7 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.derivatives import refused_output, suggests_sum
 from jaxexplain._jax.transformations import wrapped_by
 from jaxexplain._libraries.lifted.differentiation import Differentiation, failed_differentiation
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.functions import function_name, function_title, result_of
 from jaxexplain._rules.missing_return import missing_return
 from jaxexplain._source import forms
@@ -49,7 +50,7 @@ def grad_nonscalar(evidence: Evidence) -> Finding | None:
     inner = wrapped_by(failed.function)
     if inner and inner.name in DIFFERENTIATORS:  # `grad(grad(f))`, where the inner one went well
         result, subject = Value(whole.name, output), f"the gradient of {title} is"
-        fixes = [Remedy(f"for the matrix of second derivatives, use `{ref('jax.hessian')}`.")]
+        fixes = [Candidate(f"for the matrix of second derivatives, use `{ref('jax.hessian')}`.")]
     else:
         fixes = _fixes(failed, result)
     if found and found.has(np.complexfloating):
@@ -74,26 +75,26 @@ def _as_given(failed: Differentiation) -> Site | None:
     return given if given and given.path else None
 
 
-def _fixes(failed: Differentiation, result: Value) -> list[Remedy]:
+def _fixes(failed: Differentiation, result: Value) -> list[Candidate]:
     found, near, made = result.type, failed.call.site, places_of(result)
     if result.value is None:
         forgot = near and missing_return(failed.function, near)
-        return [forgot.remedy if forgot else Remedy("return the value to differentiate.")]
+        return [forgot.remedy if forgot else Candidate("return the value to differentiate.")]
     if found is None:
         summary = "return the one scalar to differentiate, and the rest as auxiliary data with"
         return [
-            Remedy(f"{summary} `has_aux=True`.", "return loss, metrics"),
-            Remedy(f"for the derivative of each part, use `{ref('jax.jacrev')}`."),
+            Candidate(f"{summary} `has_aux=True`.", "return loss, metrics"),
+            Candidate(f"for the derivative of each part, use `{ref('jax.jacrev')}`."),
         ]
     if found.has(np.complexfloating):
         summary = (
             "return a real number: `.real` if the imaginary part is zero, or "
             f"`{ref('jax.numpy.abs')}(z) ** 2`."
         )
-        return [Remedy(summary, edits=_made_real(made) if made and not found.shape else [])]
+        return [Candidate(summary, edits=_made_real(made) if made and not found.shape else [])]
     if not found.has(np.floating):
         return [
-            Remedy(
+            Candidate(
                 "differentiate a smooth float quantity, such as a loss. A count, an index or a "
                 "comparison has no gradient, and a cast to float would only give zeros."
             )
@@ -105,7 +106,7 @@ def _fixes(failed: Differentiation, result: Value) -> list[Remedy]:
             edits = [replace(given, f"lambda {parameter}: {given.text}({parameter}).squeeze()")]
         summary = "it is one number already: drop its axes of size 1."
         check = "that it has one item for every input, and not just for this one"
-        return [Remedy(summary, "(...).squeeze()", edits, check=check)]
+        return [Candidate(summary, "(...).squeeze()", edits, check=check)]
     return _for_many_values(failed, found, made)
 
 
@@ -120,28 +121,30 @@ def _made_real(made: list[Site]) -> list[Edit]:
     return []
 
 
-def _for_many_values(failed: Differentiation, found: ArrayType, made: list[Site]) -> list[Remedy]:
+def _for_many_values(
+    failed: Differentiation, found: ArrayType, made: list[Site]
+) -> list[Candidate]:
     name, vmap = function_name(failed.function, "f"), ref("jax.vmap")
     terms = made[0].code if made else "..."
-    mean = Remedy(
+    mean = Candidate(
         "if these are the terms of a loss, reduce them to one number.",
         f"{ref('jax.numpy.mean')}({terms})  # or {ref('jax.numpy.sum')}",
     )
-    jacobian = Remedy(
+    jacobian = Candidate(
         "for the derivative of each output by each input, take the Jacobian.",
         f"{ref('jax.jacrev')}({name})",
     )
     given = failed.inner.traced[0].type if failed.inner.traced else None
     if given is None or given.shape != found.shape or failed.is_lifted:
         return [mean, jacobian]
-    each = Remedy(
+    each = Candidate(
         "for the slope at each point, map the gradient over the points.",
         f"{vmap}({ref(f'jax.{failed.name}')}({name}))",
     )
     written = failed.application
     is_simple = len(failed.call.arguments) == len(found.shape) == 1 and not failed.call.outer
     if is_simple and written and not written.decorates and made and _is_elementwise(made[0]):
-        return [Remedy(each.summary, each.code, [wrap(written.site, vmap)]), mean]
+        return [Candidate(each.summary, each.code, [wrap(written.site, vmap)]), mean]
     return [mean, each, jacobian]
 
 

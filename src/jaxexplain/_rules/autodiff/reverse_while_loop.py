@@ -6,6 +6,7 @@ import math
 from itertools import islice
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._evidence.calls import Call
@@ -18,7 +19,7 @@ from jaxexplain._jax import derivatives
 from jaxexplain._jax.transformations import wrapped_by
 from jaxexplain._libraries import solvers
 from jaxexplain._libraries.lifted.differentiation import Differentiation, failed_differentiation
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.functions import function_title
 from jaxexplain._rules.static import static_arguments
 from jaxexplain._source import forms
@@ -30,7 +31,7 @@ from jaxexplain._values.trees import leaves
 
 MAX_FORWARD_INPUTS = 16  # forward mode costs a pass for each
 _COUNTED_LOOPS = ("jax.lax.fori_loop", "flax.nnx.fori_loop", "haiku.fori_loop")
-_OWN_RULE = Remedy(
+_OWN_RULE = Candidate(
     "for a solver, differentiate its solution and not its steps, with "
     f"`{ref('jax.lax.custom_root')}` or `{ref('jax.custom_vjp')}`."
 )
@@ -46,7 +47,7 @@ def reverse_while_loop(evidence: Evidence) -> Finding | None:
     name = "fori_loop" if loop and loop.calls(*_COUNTED_LOOPS) else "while_loop"
     called = loop.called.brief if loop and loop.called else name
     option = solvers.reversible_form(loop) if loop else None
-    library = option and Remedy(option[0], edits=option[1])
+    library = option and Candidate(option[0], edits=option[1])
     if loop and name == "fori_loop":
         bounds = [b for b in (loop.argument(1, "upper"), loop.argument(0, "lower")) if b]
         bound = next((b for b in bounds if not b.is_a(forms.Literal)), None)
@@ -81,7 +82,7 @@ def reverse_while_loop(evidence: Evidence) -> Finding | None:
     )
 
 
-def _forward_mode(failed: Differentiation | None) -> Remedy:
+def _forward_mode(failed: Differentiation | None) -> Candidate:
     """With few inputs, `jacfwd` gives the same numbers at much the same cost."""
     jacfwd = ref("jax.jacfwd")
     summary = (
@@ -90,16 +91,16 @@ def _forward_mode(failed: Differentiation | None) -> Remedy:
     )
     made = failed.application if failed and not failed.is_lifted else None
     if not (failed and made) or failed.title not in ("grad", "jacrev", "jacobian"):
-        return Remedy(summary)
+        return Candidate(summary)
     given = islice(leaves([a.value for a in failed.inner.traced]), MAX_FORWARD_INPUTS + 1)
     count = sum(math.prod(found.shape) for p in given if (found := array_type(p.value)))
-    return Remedy(
+    return Candidate(
         summary, edits=[replace(made.transformation, jacfwd)] * (count <= MAX_FORWARD_INPUTS)
     )
 
 
-def _by_merit(forward: Remedy, test: str) -> list[Remedy]:
-    masked = Remedy(
+def _by_merit(forward: Candidate, test: str) -> list[Candidate]:
+    masked = Candidate(
         f"run a fixed number of steps, with `{ref('jax.lax.scan')}` or constant bounds, and "
         "skip those past the end.",
         "def step(i, carry):\n"
@@ -110,7 +111,7 @@ def _by_merit(forward: Remedy, test: str) -> list[Remedy]:
     return [forward, masked] if forward.edits else [masked, forward]
 
 
-def _static_bound(evidence: Evidence, bound: Site) -> Remedy | None:
+def _static_bound(evidence: Evidence, bound: Site) -> Candidate | None:
     """The bound is a Python int that a `jit` made a tracer of."""
     names = [name for made in written_at(bound) for name in made.walk(forms.Name)]
     for name in dict.fromkeys(step.site for each in names for step in trail(each)):
@@ -130,7 +131,7 @@ def _static_bound(evidence: Evidence, bound: Site) -> Remedy | None:
             argument = Value(name.text, 0, None, function.parameters.index(parameter))
             is_array = last is not None and type(last.birth.fact) is Array
             return None if is_array else static_arguments(call, [argument], is_meant=False)
-    return Remedy(
+    return Candidate(
         f"if `{bound.brief}` is a Python int at heart, keep it one, with `static_argnames` on the "
         "`jit`."
     )

@@ -5,11 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._jax.extensions import refused_cotangent
-from jaxexplain._rules.finding import Blame, Finding, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, rule
 from jaxexplain._values.array_trees import sketch, traced_type
 from jaxexplain._values.differences import differences
 from jaxexplain._values.trees import leaves
@@ -33,7 +34,7 @@ def _cotangent(evidence: Evidence) -> Finding | None:
         "The function that `vjp` returns takes one cotangent, shaped like the function's output.",
         [Blame(given, sketch(given.value)), Culprit("the output", f"is {sketch(output)}")],
         [
-            Remedy(
+            Candidate(
                 "give it that shape and dtype. For the gradient of the sum:", _ONES.format("output")
             )
         ],
@@ -56,7 +57,7 @@ def _tangent(evidence: Evidence) -> Finding | None:
             return Finding(
                 "`jvp` takes a tangent with the shape and dtype of each input.",
                 [Blame(tangent, str(found)), Blame(primal, str(wanted))],
-                [Remedy(f"make it {wanted}: the direction in which that input moves.")],
+                [Candidate(f"make it {wanted}: the direction in which that input moves.")],
                 tangent.nearest[0],
             )
     return None

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import append, replace
 from jaxexplain._evidence.calls import DIFFERENTIATORS
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._libraries import equinox, haiku, nnx
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy
+from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._source import forms
 from jaxexplain._source.operands import keywords_of
 from jaxexplain._source.site import Site
@@ -24,7 +25,7 @@ def array_class(evidence: Evidence, site: Site, called: Site) -> Finding | None:
     return Finding(
         f"`{called.brief}` is the type of arrays, for annotations and `isinstance`. It makes none.",
         [Culprit(called.brief, "is called")],
-        [Remedy(f"use `{array}`.", edits=[replace(called, array)])],
+        [Candidate(f"use `{array}`.", edits=[replace(called, array)])],
         called,
         proof=Proof.ROOT,
     )
@@ -36,7 +37,7 @@ def transformed_pair(evidence: Evidence, site: Site, called: Site) -> Finding | 
     return Finding(
         f"`{called.brief}` is what `transform` returns: a pair of functions, `init` and `apply`.",
         [Blame(Value("model", called.value, called))],
-        [Remedy("call its `apply`.", f"{called.code}.apply(...)", [append(called, ".apply")])],
+        [Candidate("call its `apply`.", f"{called.code}.apply(...)", [append(called, ".apply")])],
         called,
         proof=Proof.ROOT,
     )
@@ -57,7 +58,7 @@ def differentiated_by_keyword(evidence: Evidence, site: Site, called: Site) -> F
     return Finding(
         "A gradient is taken with respect to a positional argument.",
         [Culprit(name, "is the one to differentiate by, and is given by keyword")],
-        [Remedy("pass it as the first positional argument.", edits=edits)],
+        [Candidate("pass it as the first positional argument.", edits=edits)],
         form.keywords[name],
         proof=Proof.ROOT,
     )
@@ -70,7 +71,7 @@ def mapped_layer(evidence: Evidence, site: Site, called: Site) -> Finding | None
     return Finding(
         "NNX's transformations take a function whose arguments can all be given by position.",
         [Culprit(given.brief, "is a module, whose `__call__` has a keyword-only parameter")],
-        [Remedy("give it a function that calls the module.", f"lambda x: {given.code}(x)")],
+        [Candidate("give it a function that calls the module.", f"lambda x: {given.code}(x)")],
         given,
         proof=Proof.ROOT,
     )
@@ -85,7 +86,7 @@ def bridged_instance(evidence: Evidence, site: Site, called: Site) -> Finding | 
         "`ToLinen` builds the NNX module itself, so it takes the class.",
         [Culprit(name, "is given as an instance")],
         [
-            Remedy(
+            Candidate(
                 "give the class, and its arguments.", f"{ref('flax.nnx.bridge.to_linen')}({name})"
             )
         ],

@@ -6,12 +6,13 @@ import re
 from itertools import takewhile
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import enclose, item, replace
 from jaxexplain._evidence.contract import Contract
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax.extensions import is_pullback
 from jaxexplain._rules.effects import Revival
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy
+from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._rules.wording import counted, listing
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
@@ -25,10 +26,10 @@ _WANTS_SEQUENCE = re.compile(r"has no len|not iterable|\btuple\b|\bsequence\b")
 _SEQUENCES = frozenset({"Sequence", "tuple", "Tuple", "Shape", "list", "List", "Iterable"})
 
 
-def _gathered(sites: list[Site], brackets: str) -> Remedy:
+def _gathered(sites: list[Site], brackets: str) -> Candidate:
     summary = f"give them as one {'tuple' if brackets == '()' else 'list'}."
     edits = enclose(sites[0], sites[-1], brackets)
-    return Remedy(summary, edits=edits, is_meant=True, effect=Revival())
+    return Candidate(summary, edits=edits, is_meant=True, effect=Revival())
 
 
 def spread(contract: Contract) -> Finding | None:
@@ -71,10 +72,10 @@ def bare_size(evidence: Evidence, contract: Contract) -> Finding | None:
     if len(bare) != 1 or (site := bare[0].site) is None:
         return None
     given, one = bare[0], f"({item(site)},)"
-    fix = Remedy("make it a tuple of one.", one, [replace(site, one)])
+    fix = Candidate("make it a tuple of one.", one, [replace(site, one)])
     if "window" in given.name or "strides" in given.name:
         pair = f"({site.code}, {site.code})"
-        fix = Remedy("give a tuple, with a size for each spatial axis.", f"{given.name}={pair}")
+        fix = Candidate("give a tuple, with a size for each spatial axis.", f"{given.name}={pair}")
     message = f"`{contract.title}` takes `{given.name}` as a tuple, and is given one number."
     culprits = [] if given.is_literal else [Blame(given)]
     return Finding(message, culprits, [fix], site, proof=Proof.ROOT)
@@ -99,7 +100,7 @@ def too_many(evidence: Evidence, contract: Contract) -> Finding | None:
             return None
         takes = f"{listing([f'`{name}`' for name in names])} by keyword only"
         edits = [replace(s, f"{name}={s.text}") for name, s in zip(names, extra, strict=True)]
-        fix = Remedy("name them.", edits=edits, check="that each has the right name")
+        fix = Candidate("name them.", edits=edits, check="that each has the right name")
     else:
         return None
     culprit = Culprit(contract.title, f"is given {counted(len(given), 'positional argument')}")

@@ -7,6 +7,7 @@ from types import FunctionType
 from typing import Any
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import append, item, replace
 from jaxexplain._evidence.calls import DIFFERENTIATORS
@@ -18,7 +19,7 @@ from jaxexplain._libraries.assertions import says_not_both, unbound_symbolic_axi
 from jaxexplain._libraries.layers import initialisers_in
 from jaxexplain._rules.calls import _callees, _grouping
 from jaxexplain._rules.effects import Revival
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
 from jaxexplain._values.annotations import signature_of
@@ -51,13 +52,13 @@ def call_contract(evidence: Evidence) -> Finding | None:
     return found or _grouping.bare_size(evidence, contract) or _other_class(evidence, contract)
 
 
-def _misfit(message: str, value: Value, *fixes: Remedy) -> Finding:
+def _misfit(message: str, value: Value, *fixes: Candidate) -> Finding:
     return Finding(
         message, [] if value.is_literal else [Blame(value)], fixes, value.site, proof=Proof.ROOT
     )
 
 
-def _call_it(value: Value) -> Remedy:
+def _call_it(value: Value) -> Candidate:
     """Where it was written, which may be in a table of settings."""
     callee, name = callee_of(value.value), name_of(value.value)
     needed = required(callee) if callee else []
@@ -65,7 +66,7 @@ def _call_it(value: Value) -> Remedy:
     code = f"{written.code if written and written.path else name}({', '.join(needed)})"
     edits = [append(written, "()")] if written and not needed else []
     what = "make an instance of it" if is_a(value.value, type) else "call it"
-    return Remedy(f"{what}.", code, edits, check="that its default settings are what you want")
+    return Candidate(f"{what}.", code, edits, check="that its default settings are what you want")
 
 
 def _unmade(contract: Contract) -> Finding | None:
@@ -149,7 +150,7 @@ def _other_class(evidence: Evidence, contract: Contract) -> Finding | None:
         if contract.is_class(wanted[0]):
             kind = wanted[0].removesuffix("T").removesuffix("Like")
             takes = f"`{contract.title}` takes {with_article(kind)} for `{given.name}`"
-            fix = Remedy(f"give it an instance of `{kind}`.")
+            fix = Candidate(f"give it an instance of `{kind}`.")
             return _misfit(f"{takes}, and is given {describe(given.value)}.", given, fix)
     return None
 
@@ -167,7 +168,7 @@ def _exclusive(evidence: Evidence) -> Finding | None:
     return Finding(
         f"`{contract.title}` takes {names}, and is given both.",
         [Culprit(each.name, f"is given as `{each.path}`") for each in both],
-        [Remedy(f"remove either {names}.")],
+        [Candidate(f"remove either {names}.")],
         proof=Proof.ROOT,
     )
 
@@ -181,7 +182,7 @@ def _axis_before_its_size(evidence: Evidence) -> Finding | None:
         f"jaxtyping checks the arguments in order, and meets '{axis}' before any of them has said "
         "what its names stand for.",
         [Culprit(parameter, f"is annotated with the axis '{axis}'")],
-        [Remedy("reorder the parameters, so that one with the plain name comes first.")],
+        [Candidate("reorder the parameters, so that one with the plain name comes first.")],
         proof=Proof.ROOT,
     )
 
@@ -199,7 +200,7 @@ def _bare_primals(contract: Contract) -> Finding | None:
         f"`{contract.title}` takes {listing([f'`{each.name}`' for each in bare])} as a tuple, with "
         f"one item for each argument of `{function.path}`.",
         [Blame(each) for each in bare],
-        [Remedy(summary, edits=edits if takes_one else [], is_meant=True, effect=Revival())],
+        [Candidate(summary, edits=edits if takes_one else [], is_meant=True, effect=Revival())],
         bare[0].site,
         proof=Proof.ROOT,
     )
@@ -213,7 +214,7 @@ def _flat_padding(contract: Contract) -> Finding | None:
     return _misfit(
         f"`{contract.title}` takes `padding` as a (low, high) pair for each axis, not a number.",
         given,
-        Remedy("give a (low, high) pair for each axis.", f"[(p, p) for p in {given.written}]"),
+        Candidate("give a (low, high) pair for each axis.", f"[(p, p) for p in {given.written}]"),
     )
 
 
@@ -224,7 +225,7 @@ def _result_shape(contract: Contract) -> Finding | None:
     return _misfit(
         f"`{contract.title}` needs the dtype of the callback's result as well as its shape.",
         given,
-        Remedy("describe both.", f"{ref('jax.ShapeDtypeStruct')}({given.written}, dtype)"),
+        Candidate("describe both.", f"{ref('jax.ShapeDtypeStruct')}({given.written}, dtype)"),
     )
 
 
@@ -250,7 +251,7 @@ def _result_for_function(contract: Contract) -> Finding | None:
         f"`{contract.title}` takes a function. `{written.brief}` has called one already, and is "
         f"{describe(given.value)}.",
         given,
-        Remedy(
+        Candidate(
             f"give it `{function.brief}` itself, and then call the result.",
             f"{contract.title}({function.code}){arguments}",
             edits if contract.callee.name in DIFFERENTIATORS else [],
@@ -269,7 +270,7 @@ def _unknown_name(contract: Contract) -> Finding | None:
         if unknown := [n for n in listed if type(n) is str and not _takes(callee.function, n)]:
             has = listing([f"`{name}`" for name in callee.positional], 8) or "none"
             message = f"`{given.name}` lists '{unknown[0]}', which is no parameter of the function."
-            fix = Remedy(f"list only names of its parameters. It has {has}.")
+            fix = Candidate(f"list only names of its parameters. It has {has}.")
             is_written = given.site is not None and given.site.is_a(forms.Literal, forms.Display)
             culprits = [] if is_written else [Blame(given)]
             return Finding(message, culprits, [fix], given.site, proof=Proof.ROOT)

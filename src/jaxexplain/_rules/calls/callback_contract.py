@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.escapes import definitions_of
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax import extensions
 from jaxexplain._jax.derivatives import stack_of_equation
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._source.program import calls_of_library
 from jaxexplain._source.site import Site
 
@@ -48,8 +49,8 @@ def _differentiated(evidence: Evidence, site: Site) -> Finding | None:
             "callback backwards.",
             culprits[:3] or [Culprit(_host_function(call), "is given a tangent")],
             [
-                Remedy(f"write the rule with `{vjp}`, whose backward pass may call the host."),
-                Remedy("call the host on primals only, and multiply the tangent in JAX."),
+                Candidate(f"write the rule with `{vjp}`, whose backward pass may call the host."),
+                Candidate("call the host on primals only, and multiply the tangent in JAX."),
             ],
             call,
             proof=Proof.ROOT,
@@ -58,8 +59,8 @@ def _differentiated(evidence: Evidence, site: Site) -> Finding | None:
         "JAX cannot see into a callback, so it cannot differentiate through one.",
         [Culprit(_host_function(call), "runs on the host, with an input that has a gradient")],
         [
-            Remedy(f"wrap the call in a `{jvp}` or `{vjp}` function that gives the derivative."),
-            Remedy(f"if none should flow here, pass its inputs through `{_STOP}`."),
+            Candidate(f"wrap the call in a `{jvp}` or `{vjp}` function that gives the derivative."),
+            Candidate(f"if none should flow here, pass its inputs through `{_STOP}`."),
         ],
         call,
         proof=Proof.ROOT,
@@ -73,10 +74,10 @@ def _wrong_result(evidence: Evidence, site: Site) -> Finding | None:
     (what, index, declared, actual), call = found, _the_callback(site)
     which = f" as result {index}" if index else ""
     fixes = [
-        Remedy(f"convert the result on the host, with `.astype('{declared}')`.")
+        Candidate(f"convert the result on the host, with `.astype('{declared}')`.")
         if what == "dtype"
         else None,
-        Remedy(f"declare the {what} that it returns, in the `{ref('jax.ShapeDtypeStruct')}`."),
+        Candidate(f"declare the {what} that it returns, in the `{ref('jax.ShapeDtypeStruct')}`."),
     ]
     return Finding(
         f"A callback has to return exactly the {what} that is declared for it.",

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import append
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax import extensions
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._source import forms
 from jaxexplain._source.definitions import function_definition, returns
 from jaxexplain._source.program import calls_of_library
@@ -43,7 +44,7 @@ def _constants(kernel: Site) -> Finding:
         "has one as a constant.",
         [Culprit(n.brief, f"is {describe(n.value)}, read at {n.where}") for n in held.values()],
         [
-            Remedy(
+            Candidate(
                 "pass it as an input, with a parameter of its own and an entry in any `in_specs`."
             )
         ],
@@ -58,7 +59,7 @@ def _result(kernel: Site) -> Finding:
     return Finding(
         "A kernel returns nothing. It writes its results into the references that come last.",
         [Culprit(kernel.name or "the kernel", "returns a value")],
-        [Remedy("store it.", f"{last}[...] = {returned[0].code if returned else '...'}")],
+        [Candidate("store it.", f"{last}[...] = {returned[0].code if returned else '...'}")],
         returned[0] if returned else kernel,
         proof=Proof.ROOT,
     )
@@ -74,7 +75,11 @@ def _unread_reference(evidence: Evidence) -> Finding | None:
     return Finding(
         f"`{given[0].path}` is a reference to an array, which has to be read before it is used.",
         [Blame(each, "a reference", is_followed=False) for each in given],
-        [Remedy("read it with `[...]`.", edits=[append(a.site, "[...]") for a in given if a.site])],
+        [
+            Candidate(
+                "read it with `[...]`.", edits=[append(a.site, "[...]") for a in given if a.site]
+            )
+        ],
         given[0].site,
         proof=Proof.ROOT,
     )

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import quoted, set_keyword
 from jaxexplain._evidence.applications import application_of
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax import extensions
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._source.program import calls_of_library
 from jaxexplain._source.site import Site
 
@@ -31,7 +32,7 @@ def _unchecked(evidence: Evidence, site: Site) -> Finding | None:
         "returns the error as a value.",
         [Culprit(each.brief, f"({each.where}) is such a check") for each in checks[:3]],
         [
-            Remedy(
+            Candidate(
                 "wrap the outermost function, and raise its error afterwards.",
                 f"error, result = {ref(f'{_CHECKIFY}.checkify')}({name})(...)\nerror.throw()",
             )
@@ -50,11 +51,11 @@ def _unnamed_axis(evidence: Evidence, site: Site) -> Finding | None:
     if not maps:
         what = "needs an axis of that name"
         fixes = [
-            Remedy(
+            Candidate(
                 "map the function over the batch under that name.",
                 f"{ref('jax.vmap')}(function, axis_name={quoted(name, site)})",
             ),
-            Remedy("where it runs unmapped, as in `init`, leave the collective out."),
+            Candidate("where it runs unmapped, as in `init`, leave the collective out."),
         ]
     else:
         own, application = maps[0].option("axis_name"), application_of(maps[0])
@@ -65,7 +66,7 @@ def _unnamed_axis(evidence: Evidence, site: Site) -> Finding | None:
         is_plain = made is not None and made.called is not None and type(own) is not str
         edits = [set_keyword(made, "axis_name", quoted(name, site))] if made and is_plain else []
         code = f"axis_name={quoted(name, site)}"
-        fixes = [Remedy("give the `vmap` that name.", code, edits)]
+        fixes = [Candidate("give the `vmap` that name.", code, edits)]
     return Finding(
         f"A collective works across a mapped axis, by its name, and none is named '{name}' here.",
         [Culprit(site.brief, what)],

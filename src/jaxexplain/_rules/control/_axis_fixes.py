@@ -9,6 +9,7 @@ from typing import Any
 
 import jax
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import append, insert_before, replace, set_option, wrap
 from jaxexplain._evidence.applications import application_of
@@ -19,7 +20,6 @@ from jaxexplain._libraries.lifted import frames as lifted
 from jaxexplain._libraries.lifted.mapped_axes import MappedLeaf, Mapping
 from jaxexplain._rules.control._axis_specs import as_positional, axes_text, set_entries, spelt_out
 from jaxexplain._rules.effects import Freezing
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.remedies import MAX_PATCHED, as_advice
 from jaxexplain._rules.wording import listing
 from jaxexplain._source.functions import Function
@@ -85,7 +85,7 @@ def _is_key(leaf: MappedLeaf) -> bool:
 
 def size_fixes(
     mapping: Mapping, odd: list[MappedLeaf], usual: list[MappedLeaf], size: int | None
-) -> list[Remedy | None]:
+) -> list[Candidate | None]:
     first = odd[0]
     if is_instance_of(first.root.value, "flax.nnx.Rngs"):
         return [_split_rngs(mapping, size)]
@@ -97,11 +97,11 @@ def size_fixes(
         return [_scanned(mapping, odd, usual, size)]
     if size is None or not usual:
         if first.size is not None:
-            return [Remedy(f"leave out `{mapping.size_option}`, or make it {first.size}.")]
+            return [Candidate(f"leave out `{mapping.size_option}`, or make it {first.size}.")]
         if first.shape:
-            return [Remedy(f"give `{first.path}` an axis that it has in `in_axes`.")]
+            return [Candidate(f"give `{first.path}` an axis that it has in `in_axes`.")]
         shared_by_all = "give it None in `in_axes` if all items share it"
-        return [Remedy(f"pass a batch for `{first.path}`, or {shared_by_all}.")]
+        return [Candidate(f"pass a batch for `{first.path}`, or {shared_by_all}.")]
     arguments = list(dict.fromkeys(leaf.root for leaf in odd))
     if static := _static_count(mapping, first):
         return [static]
@@ -114,7 +114,7 @@ def size_fixes(
     )
     moved = _with_axes(mapping, odd, usual, [_other_axis(leaf, size) for leaf in odd])
     shared = _with_axes(mapping, odd, usual, [None] * len(odd))
-    data = Remedy(
+    data = Candidate(
         f"if `{first.path}` has an entry for each item, find out why it has {first.size} of them "
         f"and not {size}."
     )
@@ -139,7 +139,7 @@ def _other_axis(leaf: MappedLeaf, size: int) -> Any:
 
 def _with_axes(
     mapping: Mapping, odd: list[MappedLeaf], usual: list[MappedLeaf], axes: list[Any]
-) -> Remedy | None:
+) -> Candidate | None:
     """The `in_axes` in which the odd leaves have these axes."""
     if any(axis is UNKNOWN for axis in axes):
         return None
@@ -149,7 +149,7 @@ def _with_axes(
     named = [argument for argument in mapping.arguments if argument.position is None]
     by_position = as_positional(mapping) if any(a in changed for a in named) else None
     if by_position == []:
-        return Remedy(
+        return Candidate(
             f"pass `{odd[0].name}` by position, with its own entry in `in_axes`, "
             "or bind it with `functools.partial`. A keyword argument is always mapped along axis "
             "0."
@@ -179,36 +179,36 @@ def _with_axes(
     if by_position:
         summary += " That takes a positional argument: one given by keyword is always mapped."
         edits = edits and [*edits, *by_position]
-    return Remedy(summary, text and f"in_axes={text}", edits)
+    return Candidate(summary, text and f"in_axes={text}", edits)
 
 
-def _split_key(mapping: Mapping, leaf: MappedLeaf, usual: list[MappedLeaf], size: Any) -> Remedy:
+def _split_key(mapping: Mapping, leaf: MappedLeaf, usual: list[MappedLeaf], size: Any) -> Candidate:
     count, split = str(size or "count"), ref("jax.random.split")
     for other in usual[:1]:
         if other.site and other.site.path and not other.keys:
             count = f"{other.site.path}.shape[{other.axis}]"
     call = mapping.call.site
     here = [site for site in places_of(leaf)[:1] if call and site.statement == call.statement]
-    return Remedy(
+    return Candidate(
         f"`{leaf.path}` is one PRNG key. Split it, so that each item gets its own.",
         f"{split}({leaf.path}, {count})",
         [wrap(site, split, count) for site in here if size],
     )
 
 
-def _split_rngs(mapping: Mapping, size: int | None) -> Remedy:
+def _split_rngs(mapping: Mapping, size: int | None) -> Candidate:
     made = mapping.application
     given = made.option(mapping.size_option) if made else None
     line = f"@{ref('flax.nnx.split_rngs')}(splits={given.text if given else size or 'count'})"
     is_placed = made and made.decorates and (given or size)
-    return Remedy(
+    return Candidate(
         "split the random streams first, so that each item gets its own key.",
         line,
         [insert_before(made.site, line)] if made and is_placed else [],
     )
 
 
-def _stacked(odd: list[MappedLeaf], size: int | None) -> Remedy | None:
+def _stacked(odd: list[MappedLeaf], size: int | None) -> Candidate | None:
     """To JAX a list of like items is a tree with a leaf for each, and has no axis."""
     root = odd[0].root
     items = [*root.value] if type(root.value) in (list, tuple) else []
@@ -221,10 +221,12 @@ def _stacked(odd: list[MappedLeaf], size: int | None) -> Remedy | None:
     code = f"{stack}({root.written})"
     if is_node(items[0]):
         code = f"{ref('jax.tree.map')}(lambda *leaves: {stack}(leaves), *{root.written})"
-    return Remedy(f"`{root.written}` is {len(items)} separate items. Stack them on an axis.", code)
+    return Candidate(
+        f"`{root.written}` is {len(items)} separate items. Stack them on an axis.", code
+    )
 
 
-def _static_count(mapping: Mapping, leaf: MappedLeaf) -> Remedy | None:
+def _static_count(mapping: Mapping, leaf: MappedLeaf) -> Candidate | None:
     """`pmap` traces what it shares too, which a `range` could not take."""
     call, position = mapping.call, leaf.root.position
     function = Function.of(call.wraps, call.site) if call.name == "pmap" else None
@@ -236,18 +238,20 @@ def _static_count(mapping: Mapping, leaf: MappedLeaf) -> Remedy | None:
     edits = [set_option(application, option, str(position))] if application and is_unset else []
     summary = f"`{leaf.name}` counts the rounds of a loop, so make it static."
     check, frozen = "that it takes few values", Freezing(call, [leaf.root])
-    return Remedy(summary, f"{option}={position}", edits, check=check, effect=frozen)
+    return Candidate(summary, f"{option}={position}", edits, check=check, effect=frozen)
 
 
-def _scanned(mapping: Mapping, odd: list[MappedLeaf], usual: list[MappedLeaf], size: Any) -> Remedy:
+def _scanned(
+    mapping: Mapping, odd: list[MappedLeaf], usual: list[MappedLeaf], size: Any
+) -> Candidate:
     first = odd[0]
     site, call = first.site, mapping.call.site
     if type(first.root.value) is int and mapping.call.name == "scan":
         is_last = site and call and call.argument(2) == site and not call.argument(3, "length")
         edits = [replace(site, f"None, length={site.text}")] if site and is_last else []
-        return Remedy("give a number of steps as `length`.", "xs=None, length=count", edits)
+        return Candidate("give a number of steps as `length`.", "xs=None, length=count", edits)
     if first.size is None:
-        return Remedy(f"take `{first.path}` out of `xs`, and let the body use it directly.")
+        return Candidate(f"take `{first.path}` out of `xs`, and let the body use it directly.")
     if all(_other_axis(leaf, size) is not UNKNOWN for leaf in odd):
         move = ref("jax.numpy.moveaxis")
         edits = [
@@ -257,20 +261,20 @@ def _scanned(mapping: Mapping, odd: list[MappedLeaf], usual: list[MappedLeaf], s
             for leaf in odd[:MAX_PATCHED]
             for made in places_of(leaf)[:1]
         ]
-        return Remedy(
+        return Candidate(
             f"move the axis of size {size} of `{first.path}` to the front.",
             f"{move}({first.path}, {_other_axis(first, size)}, 0)",
             edits if len(edits) == len(odd) else [],
         )
     if not usual:
-        return Remedy(f"leave out `length`, or slice `{first.path}` to {size} steps.")
+        return Candidate(f"leave out `length`, or slice `{first.path}` to {size} steps.")
     if abs(first.size - size) == 1:
         longer = first if first.size > size else usual[0]
-        return Remedy(
+        return Candidate(
             f"`{longer.path}` has one entry more than there are steps. Drop its last with `[:-1]`, "
             "or its first with `[1:]`."
         )
-    return Remedy(
+    return Candidate(
         "give all of `xs` leading axes of the same length: slice the longer, or pad the "
         f"shorter. If `{first.path}` is the same in every step, take it out and let the body use "
         "it directly."

@@ -6,6 +6,7 @@ from typing import Any
 
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits import trees
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import Edit, item, replace
 from jaxexplain._edits.signatures import by_position
 from jaxexplain._evidence.classes.rebuilding import hand_registered
@@ -15,7 +16,7 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.batching import function_to_map, mapped_result
 from jaxexplain._libraries.lifted.mapped_axes import Mapping, misfits, with_axes
 from jaxexplain._rules.control._differences import sides
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy
+from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._rules.functions import function_title, result_of
 from jaxexplain._rules.remedies import MAX_PATCHED
 from jaxexplain._rules.wording import counted
@@ -85,15 +86,15 @@ def _wrong_count(mapping: Mapping) -> Finding:
     axes, given = tuple(mapping.in_axes), mapping.positional
     named = [argument for argument in mapping.arguments if argument.position is None]
     site = mapping.written("in_axes")
-    fix = Remedy("give `in_axes` one entry for each positional argument: an axis, or None.")
+    fix = Candidate("give `in_axes` one entry for each positional argument: an axis, or None.")
     if named and len(axes) == len(mapping.arguments):
-        fix = Remedy(
+        fix = Candidate(
             f"pass `{named[0].name}` by position. `in_axes` does not apply to keyword arguments, "
             "which are always mapped along axis 0.",
             edits=as_positional(mapping),
         )
     elif (fitting := _fitting_entries(mapping)) and (text := axes_text(fitting, site)):
-        fix = Remedy(fix.summary, f"in_axes={text}", mapping.set("in_axes", text))
+        fix = Candidate(fix.summary, f"in_axes={text}", mapping.set("in_axes", text))
     return Finding(
         f"`in_axes` has {len(axes)} {'entry' if len(axes) == 1 else 'entries'}, but "
         f"{function_title(mapping.function, mapping.call.site)} is called with "
@@ -146,7 +147,7 @@ def _no_prefix(
             value = describe(change.right)
         path = f"{option}{''.join(map(str, entry))}{change.place.suffix}"
         culprits.append(Culprit(name + change.place.suffix, f"is {value}, but {path} is {spec}"))
-    fix = Remedy(
+    fix = Candidate(
         f"give `{option}` the structure of `{name}{first.place.suffix}`, with an axis or None for "
         "each part. One axis will do for a whole part.",
         axes_text(like, None) if like and type_of(first.right) in (dict, tuple) else None,
@@ -154,7 +155,7 @@ def _no_prefix(
     )
     cls = type_of(first.right)
     if first.how is How.KEYS and cls in dict(hand_registered()):
-        fix = Remedy(
+        fix = Candidate(
             f"have the flatten of `{cls.__name__}` return the same children whatever they hold: "
             "its fields as they are, without flattening them or leaving out a None."
         )
@@ -175,13 +176,17 @@ def malformed_in_axes(evidence: Evidence) -> Finding | None:
         return None
     site = given.site or (evidence.site and evidence.site.argument(None, "in_axes"))
     names = callee.positional if callee else ()
-    fix = Remedy("give `in_axes` one entry for each positional argument: an int, or None.")
+    fix = Candidate("give `in_axes` one entry for each positional argument: an int, or None.")
     if stray is None and type(axes) is dict and {*axes} <= {*names}:
         text = axes_text(tuple(axes.get(name, 0) for name in names), site)
-        fix = Remedy(fix.summary, f"in_axes={text}", [replace(site, text)] if site and text else [])
+        fix = Candidate(
+            fix.summary, f"in_axes={text}", [replace(site, text)] if site and text else []
+        )
     elif stray is None and len(names) == 1:
         edits = [replace(site, f"({item(site)},)")] if site and not site.items else []
-        fix = Remedy(f"put it in a tuple, as the entry for `{names[0]}`.", "in_axes=(..., )", edits)
+        fix = Candidate(
+            f"put it in a tuple, as the entry for `{names[0]}`.", "in_axes=(..., )", edits
+        )
     place = stray or Place(axes)
     return Finding(
         "`in_axes` must be an int, None, or a tuple with an entry for each argument of "
@@ -212,13 +217,13 @@ def unfit_out_axes(evidence: Evidence, mapping: Mapping) -> Finding | None:
     site, (first, axis) = mapping.written("out_axes"), wrong[0]
     new = {leaf.keys: 0 if given is None else _rank(leaf.value) for leaf, given in wrong[:100]}
     edits = set_entries(mapping, "out_axes", new, axes_text(spelt_out(value, axes, new, ()), site))
-    fixes = [Remedy(f"give it the axis {new[first.keys]} in `out_axes`.", edits=edits)]
+    fixes = [Candidate(f"give it the axis {new[first.keys]} in `out_axes`.", edits=edits)]
     problem = f"asks for axis {axis} of `{first.path}`, which has too few axes"
     if axis is None:
         claim = f"`{first.path}` is the same for all items"
         problem = f"says that {claim}, but it depends on a mapped argument"
         fixes.append(
-            Remedy("if it should be one value, reduce it with `lax.pmean` over an `axis_name`.")
+            Candidate("if it should be one value, reduce it with `lax.pmean` over an `axis_name`.")
         )
     culprits = [
         Blame(leaf, f"{sketch(leaf.value)} for each item", f", and its `out_axes` is {given}")

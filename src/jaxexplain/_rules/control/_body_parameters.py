@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_argument, wrap
 from jaxexplain._edits.signatures import adapt, by_position, set_parameters
@@ -15,7 +16,7 @@ from jaxexplain._evidence.calls import BRANCHINGS, Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._libraries.lifted.loops import Loop, functions_given
-from jaxexplain._rules.finding import Finding, Proof, Remedy
+from jaxexplain._rules.finding import Finding, Proof
 from jaxexplain._rules.functions import function_name, function_title
 from jaxexplain._rules.remedies import together
 from jaxexplain._rules.wording import counted, listing
@@ -78,14 +79,14 @@ def _passed(call: Call) -> dict[str, Any]:
     return {n if is_distinct else a.name: a.value for n, a in zip(names, operands, strict=True)}
 
 
-def _fix(call: Call, given: Value, callee: Callee, passed: dict[str, Any]) -> Remedy:
+def _fix(call: Call, given: Value, callee: Callee, passed: dict[str, Any]) -> Candidate:
     needed, function = signatures.required(callee), Function.of(given.value, call.site)
     if twice := signatures.given_twice(callee, len(passed)):
         made = given.origin if given.origin and given.origin.calls("functools.partial") else None
         bound = [*getattr(made and made.form, "keywords", {}).items()][: len(twice)]
         is_leading = [name for name, _ in bound] == [*callee.positional[: len(twice)]]
         summary = f"give `{twice[0]}` to `partial` by position, or make it the last parameter."
-        return Remedy(summary, edits=[by_position(site) for _, site in bound if is_leading])
+        return Candidate(summary, edits=[by_position(site) for _, site in bound if is_leading])
     if len(needed) < len(passed):
         return _take_more(call, given, function, needed, passed)
     unpacked = _take_apart(given, function, needed, passed)
@@ -94,7 +95,7 @@ def _fix(call: Call, given: Value, callee: Callee, passed: dict[str, Any]) -> Re
 
 def _take_more(
     call: Call, given: Value, function: Function | None, needed: list[str], passed: dict[str, Any]
-) -> Remedy:
+) -> Candidate:
     summary = "take all that is passed, even what is not used."
     words = [operand.rstrip("']").replace("'", ".").rpartition(".")[2] for operand in passed]
     if call.name == "fori_loop" and needed:
@@ -105,7 +106,7 @@ def _take_more(
     elif call.name in BRANCHINGS or (call.name == "scan" and needed and passed["x"] is None):
         names = [*needed, "_" if len(passed) - len(needed) == 1 else "*_"]
     else:
-        return Remedy(f"give it the parameters ({_joined(passed)}).")
+        return Candidate(f"give it the parameters ({_joined(passed)}).")
     edits = set_parameters(function, needed, names) or adapt(given.site, names, needed)
     # One parameter of a `fori_loop` may as well be the index, and of a branch any operand.
     is_meant = (
@@ -113,7 +114,7 @@ def _take_more(
         or not needed
         or (call.name == "fori_loop" and _is_carried(function, needed))
     )
-    return Remedy(
+    return Candidate(
         summary, f"lambda {_joined(names)}: ...", [] if "_" in needed else edits, is_meant
     )
 
@@ -127,7 +128,7 @@ def _is_carried(function: Function | None, needed: list[str]) -> bool:
 
 def _take_apart(
     given: Value, function: Function | None, needed: list[str], passed: dict[str, Any]
-) -> Remedy | None:
+) -> Candidate | None:
     """The function has a parameter for each item of a tuple that comes as one argument."""
     width = len(needed) - len(passed) + 1
     fitting = [i for i, v in enumerate(passed.values()) if len(items_of(v) or ()) == width > 1]
@@ -144,30 +145,30 @@ def _take_apart(
     line = f"{_joined(needed[at : at + width])} = {name}"
     spread = [f"*{each}" if each == name else each for each in names]
     edits = set_parameters(function, needed, names, line) or adapt(given.site, names, spread)
-    return Remedy(
+    return Candidate(
         f"take `{name}` as one argument, and unpack it inside.", line, edits, len(fitting) == 1
     )
 
 
 def _supply(
     call: Call, given: Value, function: Function | None, needed: list[str], passed: dict[str, Any]
-) -> Remedy:
+) -> Candidate:
     """The function needs more than JAX has to give it."""
     site, extra = call.site, needed[len(passed) :]
     unused = [name for name in needed if function and not function.reads(name)][: len(extra)]
     edits = set_parameters(function, needed, [name for name in needed if name not in unused])
     if edits and len(unused) == len(extra):
         dropped = listing([f"`{name}`" for name in unused])
-        return Remedy(f"drop {dropped}, which nothing is passed for.", edits=edits)
+        return Candidate(f"drop {dropped}, which nothing is passed for.", edits=edits)
     is_known = _are_in_scope(extra, site)
     if call.name in BRANCHINGS:
         is_positional = site and is_known and not getattr(site.form, "keywords", True)
         edits = [add_argument(site, _joined(extra))] if site and is_positional else []
-        return Remedy(f"pass {_joined(extra)} to `{call.title}` as operands.", edits=edits)
+        return Candidate(f"pass {_joined(extra)} to `{call.title}` as operands.", edits=edits)
     bound, partial = [f"{name}={name}" for name in extra], ref("functools.partial")
     if not is_known and _are_in_scope(needed[: len(extra)], site):
         bound, is_known = needed[: len(extra)], True
-    return Remedy(
+    return Candidate(
         f"bind what is the same in every step with `partial`, which leaves ({_joined(passed)}).",
         f"{partial}({function_name(given.value, 'body')}, {_joined(bound)})",
         [wrap(given.site, partial, *bound)] if given.site and is_known else [],
@@ -252,6 +253,6 @@ def index_last(call: Call, body: Any, detail: str = "") -> Finding | None:
         f"`{call.title}` passes ({_joined(_PASSED[call.name])}), and "
         f"{function_title(body, call.site)} takes them the other way round.",
         [Culprit(names[0], f"receives {role}{detail}")],
-        [Remedy("swap the two parameters.", f"({_joined(names[::-1])})", edits)],
+        [Candidate("swap the two parameters.", f"({_joined(names[::-1])})", edits)],
         proof=Proof.MISPLACED,
     )

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from jaxexplain._edits import trees
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_argument, quoted, replace
 from jaxexplain._evidence.derivation import whole_floats
@@ -25,7 +26,6 @@ from jaxexplain._rules.control._differences import (
     kind_rank,
     unpatchable,
 )
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.functions import result_of
 from jaxexplain._rules.remedies import as_advice, together
 from jaxexplain._source import forms
@@ -69,25 +69,25 @@ class Change:
         found = users_site(stack, self.evidence)
         return found if found != self.evidence.site else None
 
-    def start(self, summary: str) -> Remedy:
+    def start(self, summary: str) -> Candidate:
         """Give the initial value the type that comes back."""
         places = unshared(places_of(self.before))[::-1]
         return conformed(summary, places, self.before.value, self.after.value)
 
-    def keep(self, summary: str) -> Remedy:
+    def keep(self, summary: str) -> Candidate:
         """Have the body return the type that went in."""
         return conformed(summary, places_of(self.after), self.after.value, self.before.value)
 
 
-def carry_fixes(changes: Sequence[Change]) -> list[Remedy | None]:
+def carry_fixes(changes: Sequence[Change]) -> list[Candidate | None]:
     """The fixes for the first change. The best has edits if each change has its own."""
     each = [_fixes(change) for change in changes]
     best = together([fixes[0] for fixes in each], len(changes[0].loop.changes))
     likewise = " Likewise for the others." if len(changes) > 1 else ""
-    return [Remedy(best.summary + likewise, best.code, best.edits), *map(as_advice, each[0][1:])]
+    return [Candidate(best.summary + likewise, best.code, best.edits), *map(as_advice, each[0][1:])]
 
 
-def _fixes(change: Change) -> list[Remedy]:
+def _fixes(change: Change) -> list[Candidate]:
     left, right, path = change.before.value, change.after.value, change.before.path
     before, after = traced_type(left), traced_type(right)
     if before and after:
@@ -105,15 +105,15 @@ def _fixes(change: Change) -> list[Remedy]:
     if type(left) is list and len(items_of(right) or ()) > len(left):
         return [_preallocate(change)]
     return [
-        Remedy(f"return `{path}` from the body with the parts that it has at the start."),
-        Remedy("if the body is right, give the initial value the structure that it returns."),
+        Candidate(f"return `{path}` from the body with the parts that it has at the start."),
+        Candidate("if the body is right, give the initial value the structure that it returns."),
     ]
 
 
-def _dtype(change: Change, before: ArrayType, after: ArrayType) -> list[Remedy]:
+def _dtype(change: Change, before: ArrayType, after: ArrayType) -> list[Candidate]:
     path, site, origins = change.before.path, change.site, change.evidence.origins
     if not (trees.is_numeric(before) and trees.is_numeric(after)):
-        return [Remedy(f"use one kind of value for `{path}`: {before} or {after}.")]
+        return [Candidate(f"use one kind of value for `{path}`: {before} or {after}.")]
     is_counter = before.has(np.integer) and after.has(np.floating)
     # A weak float is one that only Python's numbers have made so.
     is_by_literal = is_counter and after.weak
@@ -121,7 +121,7 @@ def _dtype(change: Change, before: ArrayType, after: ArrayType) -> list[Remedy]:
     if literals := whole_floats(origins, starts):
         edits = [replace(each, str(int(each.literal))) for each in literals]
         summary = f"write `{edits[0].text}` for `{literals[0].code}`"
-        return [Remedy(f"{summary}, so that `{path}` stays an integer.", edits=edits)]
+        return [Candidate(f"{summary}, so that `{path}` stays an integer.", edits=edits)]
     divides = is_counter and site and getattr(site.form, "operator", None) == "/"
     start = change.start(f"start `{path}` as {after.dtype}, which is what the body makes of it.")
     back = change.keep(
@@ -133,13 +133,13 @@ def _dtype(change: Change, before: ArrayType, after: ArrayType) -> list[Remedy]:
     return [back, start] if is_chosen and back.edits else [start, back]
 
 
-def _shape(change: Change, before: ArrayType, after: ArrayType) -> list[Remedy]:
+def _shape(change: Change, before: ArrayType, after: ArrayType) -> list[Candidate]:
     path, old, new = change.before.path, before.shape, after.shape
     if change.site and change.site.method in _JOINERS and len(old) == len(new) and old < new:
         return [_preallocate(change)]
     if differs_by_ones(before, after):
         return [change.keep(f"return `{path}` in the shape {old}. Only axes of size 1 differ.")]
-    keep = Remedy(
+    keep = Candidate(
         f"if it should stay {old}, correct the line of the body that changes it: "
         "look for a missing reduction, or an operand with an extra axis."
     )
@@ -155,9 +155,9 @@ def _shape(change: Change, before: ArrayType, after: ArrayType) -> list[Remedy]:
     return [keep, change.start(f"if the body is right, start `{path}` in the shape {new}.")]
 
 
-def _preallocate(change: Change) -> Remedy:
+def _preallocate(change: Change) -> Candidate:
     stacked = " Or return each item as the output, which `scan` stacks."
-    return Remedy(
+    return Candidate(
         f"`{change.before.path}` cannot grow. Allocate it at its final size, and write into it."
         + stacked * (change.loop.name == "scan"),
         f"buffer = {ref('jax.numpy.zeros')}(final_shape)  # before the loop\n"
@@ -165,7 +165,7 @@ def _preallocate(change: Change) -> Remedy:
     )
 
 
-def _start_with_array(change: Change) -> Remedy:
+def _start_with_array(change: Change) -> Candidate:
     """A default stands for every instance, so the call that leaves the field out is given it."""
     before = change.before
     fix = change.start(
@@ -173,12 +173,12 @@ def _start_with_array(change: Change) -> Remedy:
         "before the loop."
     )
     if not all(map(trees.is_zero, _stand_ins(change))):
-        return Remedy(fix.summary, fix.code)
+        return Candidate(fix.summary, fix.code)
     steps = [step for step in before.trail if not step.is_batched and not is_default(step.site)]
     for last in steps[-1:]:
         if len(last.keys) == 1 and isinstance(last.site.callee, type) and fix.code:
             edit = add_argument(last.site, f"{last.keys[0].name}={fix.code}")
-            return Remedy(fix.summary, fix.code, [edit])
+            return Candidate(fix.summary, fix.code, [edit])
     return fix
 
 
@@ -205,7 +205,7 @@ def _value_of(site: Site) -> Site:
     return site
 
 
-def _hand_on(change: Change) -> Remedy:
+def _hand_on(change: Change) -> Candidate:
     path, places = change.before.path, places_of(change.after)
     names = [key.name for key in change.difference.only_left]
     kept: dict[str, str | None] = {
@@ -215,4 +215,4 @@ def _hand_on(change: Change) -> Remedy:
     is_readable = body and not body.rebinds(change.loop.parameter)
     inside = [site for site in places if is_readable and Function.round(site) == body]
     summary = f"return every key of `{path}`, also those that do not change."
-    return Remedy(summary, f"{{**{path}, ...}}", trees.add_entries(inside, kept))
+    return Candidate(summary, f"{{**{path}, ...}}", trees.add_entries(inside, kept))

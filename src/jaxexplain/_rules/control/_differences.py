@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from jaxexplain._edits import trees
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import append, replace
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.remedies import MAX_PATCHED
 from jaxexplain._rules.wording import listing
 from jaxexplain._source.site import Site
@@ -74,38 +74,38 @@ def are_repacked(a: Any, b: Any) -> bool:
     return bool(items_of(a) and items_of(b)) and shapes_agree(items_of(a), items_of(b))
 
 
-def conformed(summary: str, places: Sequence[Site], present: Any, wanted: Any) -> Remedy:
+def conformed(summary: str, places: Sequence[Site], present: Any, wanted: Any) -> Candidate:
     """Give the value at the first of its `places` another's type, with zeros for what it lacks."""
     have, want, site = traced_type(present), traced_type(wanted), next(iter(places), None)
     if have and want and trees.is_numeric(have) and trees.is_numeric(want):
         if have.shape == want.shape:
             edits = [trees.recast(site, have, want)] if site else []
-            return Remedy(summary, f"(...).astype({trees.dtype_text(want)})", edits)
+            return Candidate(summary, f"(...).astype({trees.dtype_text(want)})", edits)
         if differs_by_ones(have, want):
             suffix = f".reshape({want.shape})" if 1 in want.shape else ".squeeze()"
-            return Remedy(summary, f"(...){suffix}", [append(site, suffix)] if site else [])
+            return Candidate(summary, f"(...){suffix}", [append(site, suffix)] if site else [])
         edits = [trees.broadcast(site, have, want)] if site else []
-        return Remedy(summary, trees.zeros(want), edits)
+        return Candidate(summary, trees.zeros(want), edits)
     if type(present) is type(wanted) is dict:
         near = places[-1] if places else None
         lacking = [key for key in wanted if key not in present][:MAX_PATCHED]
         added = {key: trees.zeros(wanted[key], near) for key in lacking}
         code = trees.display(added, [*added.values()], near)
-        return Remedy(summary, code, trees.add_entries(places, added))
+        return Candidate(summary, code, trees.add_entries(places, added))
     if are_repacked(present, wanted):
-        return Remedy(summary, edits=trees.repack(site, present, wanted) if site else [])
+        return Candidate(summary, edits=trees.repack(site, present, wanted) if site else [])
     zeros = trees.zeros(wanted, site)
     edits = [replace(site, zeros)] if site and site.literal is None and zeros else []
-    return Remedy(summary, zeros, edits)
+    return Candidate(summary, zeros, edits)
 
 
-def unpatchable(change: Difference) -> Remedy | None:
+def unpatchable(change: Difference) -> Candidate | None:
     """Advice for the differences of which either side may be the wrong one."""
     if change.how is How.STATIC:
-        return Remedy(
+        return Candidate(
             f"keep the static fields of `{type_of(change.left).__name__}` the same. One that "
             "changes has to be a data field that holds an array."
         )
     if change.only_left and change.only_right:
-        return Remedy("spell the keys alike on both sides.")
+        return Candidate("spell the keys alike on both sides.")
     return None

@@ -8,6 +8,7 @@ from dataclasses import replace as changed
 from itertools import islice
 
 from jaxexplain._edits import trees
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._evidence.calls import Call
@@ -27,7 +28,7 @@ from jaxexplain._rules.control._differences import (
     the_rest,
     unpatchable,
 )
-from jaxexplain._rules.finding import Blame, Finding, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, rule
 from jaxexplain._rules.functions import function_name, function_title, result_of
 from jaxexplain._rules.missing_return import missing_return
 from jaxexplain._rules.remedies import MAX_PATCHED, together
@@ -138,7 +139,7 @@ def _is_item_of(part: Value, whole: Value) -> bool:
     return any(shapes_agree(part.value, e) for e in (items_of(whole.value) or ())[:MAX_PATCHED])
 
 
-def _fix(change: Difference, left: Value, right: Value, call: Call) -> Remedy:
+def _fix(change: Difference, left: Value, right: Value, call: Call) -> Candidate:
     wrong, other = _wrong_first(change, left, right)
     present, wanted, places = wrong.value, other.value, places_of(wrong)
     branch = f"from `{wrong.name.removesuffix('(...)')}`"
@@ -153,14 +154,14 @@ def _fix(change: Difference, left: Value, right: Value, call: Call) -> Remedy:
             advice_text = (
                 "Pad the shorter result with `jnp.pad`, or keep the full size and mask it."
             )
-            return Remedy(f"{summary} {advice_text}")
+            return Candidate(f"{summary} {advice_text}")
         if not have.shape and (old := _updated_by(other)):
-            return Remedy(
+            return Candidate(
                 f"{summary[:-1]}: `{old.brief}` itself if it is to stay the same, or zeros if it "
                 "is to be reset."
             )
         if _is_zero(wrong) and (like := _operand_like(other, wrong, call)):
-            return Remedy(
+            return Candidate(
                 summary, edits=[replace(places[0], f"{ref('jax.numpy.zeros_like')}({like})")]
             )
         if not (have.shape or have.weak or _is_zero(wrong) or differs_by_ones(have, want)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
@@ -12,7 +13,7 @@ from jaxexplain._jax.sharding_checks import typed_spec
 from jaxexplain._libraries.lifted.loops import Loop, failed_loop
 from jaxexplain._rules.control._carry_fixes import Change, carry_fixes
 from jaxexplain._rules.control._differences import MAX_SHOWN, aspects, sides, the_rest
-from jaxexplain._rules.finding import Blame, Finding, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, rule
 from jaxexplain._rules.functions import function_title
 from jaxexplain._rules.remedies import MAX_PATCHED
 from jaxexplain._values.differences import differences
@@ -57,7 +58,7 @@ def _resharded(evidence: Evidence, loop: Loop) -> Finding | None:
         f"{function_title(loop.body, evidence.site, 'The body')} changes the sharding of the "
         f"carry. `{loop.title}` needs it to come back as it went in.",
         [Blame(carry, f"sharded as P({before}) going in, and as P({after}) coming back")],
-        [Remedy("shard the first carry as the body leaves it.", code)],
+        [Candidate("shard the first carry as the body leaves it.", code)],
         loop.init,
         is_symptom=False,
     )

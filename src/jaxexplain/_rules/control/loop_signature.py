@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import append, atom, item, replace, wrap
 from jaxexplain._evidence.calls import BRANCHINGS, HIGHER_ORDER, LOOPS, Call
@@ -18,7 +19,7 @@ from jaxexplain._rules.control._body_parameters import (
     takes_index_for_carry,
     wrong_parameters,
 )
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.functions import function_title, result_of
 from jaxexplain._rules.missing_return import missing_return
 from jaxexplain._source import forms
@@ -47,15 +48,15 @@ def _not_a_function(evidence: Evidence, call: Call) -> Finding | None:
     if not wrong or call.package != "jax" or type(evidence.error) is not TypeError:
         return None
     first, expected = wrong[0], HIGHER_ORDER[call.name].functions
-    fix = Remedy("pass the function itself, and do not call it. JAX will.")
+    fix = Candidate("pass the function itself, and do not call it. JAX will.")
     if any(callable(a.value) and a.name not in expected for a in call.arguments):
         order = ", ".join(PARAMETERS[call.name])
-        fix = Remedy("pass the arguments in this order.", f"{call.name}({order})")
+        fix = Candidate("pass the arguments in this order.", f"{call.name}({order})")
     elif call.name in BRANCHINGS:
         head = "lambda *_: " if call.handed_on else "lambda: "
         edits = [replace(a.site, head + item(a.site)) for a in wrong if a.site]
         summary = "pass functions, so that only the branch that is taken is computed."
-        fix = Remedy(summary, f"{head}...", edits if len(edits) == len(wrong) else [])
+        fix = Candidate(summary, f"{head}...", edits if len(edits) == len(wrong) else [])
     return Finding(
         f"`{call.title}` needs a function for `{first.name}`, and got {describe(first.value)}.",
         [Blame(a, remark=f", given as `{a.name}`") for a in wrong[:3]],
@@ -74,26 +75,32 @@ def _wrong_condition(evidence: Evidence, call: Call) -> Finding | None:
     returned, found = result.returned, result.type
     stepped = result_of(body.value, UNKNOWN, call.site).returned
     is_swapped = stepped and any(stepped.walk(forms.Comparison))
-    fixes = [Remedy("return a comparison, such as `count < limit` or `remaining != 0`.")]
+    fixes = [Candidate("return a comparison, such as `count < limit` or `remaining != 0`.")]
     if found and found.has(np.bool_):
         edits = [wrap(returned, ref("jax.numpy.any"))] if returned else []
         code, check = f"{ref('jax.numpy.any')}(...)", "that you mean any of them, and not all"
-        fixes = [Remedy("go on while any element is true.", code, edits, found.size == 1, check)]
+        fixes = [Candidate("go on while any element is true.", code, edits, found.size == 1, check)]
         if found.size != 1:
-            fixes.append(Remedy(f"stop at the first that is false, with `{ref('jax.numpy.all')}`."))
+            fixes.append(
+                Candidate(f"stop at the first that is false, with `{ref('jax.numpy.all')}`.")
+            )
     elif is_swapped and test.site and body.site and shapes_agree(call.option("init_val"), value):
         swap = [replace(test.site, body.site.text), replace(body.site, test.site.text)]
-        fixes = [Remedy("swap the two functions: `cond_fun` comes before `body_fun`.", edits=swap)]
+        fixes = [
+            Candidate("swap the two functions: `cond_fun` comes before `body_fun`.", edits=swap)
+        ]
     elif value is None and call.site and (forgot := missing_return(test.value, call.site)):
         fixes = [forgot.remedy]
     elif found and returned and not found.shape and found.has(np.integer):
         edit = replace(returned, f"{atom(returned)} != 0")
         fixes = [
-            Remedy("compare it with 0. JAX does not take a number for a bool.", None, [edit], True)
+            Candidate(
+                "compare it with 0. JAX does not take a number for a bool.", None, [edit], True
+            )
         ]
     elif result.items:
         joined = " & ".join(map(atom, result.items))
-        fixes = [Remedy("join the conditions with `&` or `|`.", f"return {joined}")]
+        fixes = [Candidate("join the conditions with `&` or `|`.", f"return {joined}")]
     return Finding(
         f"The condition of `{call.title}` must return one boolean, and "
         f"{function_title(test.value, call.site, '`cond_fun`')} returns {sketch(value)}.",
@@ -111,15 +118,17 @@ def _wrong_selector(evidence: Evidence, call: Call) -> Finding | None:
     site, found, is_cond = given.site, given.type, call.name == "cond"
     if {*found.shape} == {1}:
         edits = [append(site, ".squeeze()")] if site else []
-        fixes = [Remedy("drop its axes of size 1.", "(...).squeeze()", edits)]
+        fixes = [Candidate("drop its axes of size 1.", "(...).squeeze()", edits)]
     elif found.shape:
         each = ref("jax.numpy.where" if is_cond else "jax.lax.select_n")
-        once = Remedy(f"to choose once for all, reduce it with `{ref('jax.numpy.any')}` or `all`.")
+        once = Candidate(
+            f"to choose once for all, reduce it with `{ref('jax.numpy.any')}` or `all`."
+        )
         summary = f"to choose for each element, use `{each}`, or `{ref('jax.vmap')}` this call."
-        fixes = [Remedy(summary), *[once] * is_cond]
+        fixes = [Candidate(summary), *[once] * is_cond]
     elif not is_cond and not found.has(np.integer):
         edits = [wrap(site, ref("jax.numpy.int32"))] if site else []
-        fixes = [Remedy("convert it to an integer.", f"{ref('jax.numpy.int32')}(...)", edits)]
+        fixes = [Candidate("convert it to an integer.", f"{ref('jax.numpy.int32')}(...)", edits)]
     else:
         return None
     needed = "one boolean as its predicate" if is_cond else "one integer as its index"
@@ -136,11 +145,11 @@ def _wrong_result(evidence: Evidence) -> Finding | None:
     result = result_of(loop.body, loop.after, evidence.site, "body_fun")
     if loop.after is None:
         forgot = evidence.site and missing_return(loop.body, evidence.site)
-        what, fix = "None", forgot.remedy if forgot else Remedy("return the new carry.")
+        what, fix = "None", forgot.remedy if forgot else Candidate("return the new carry.")
     elif shapes_agree((loop.before, None), loop.after):
         what = "a pair (carry, None), as a body of `scan` does"
         edits = [replace(first.parent, item(first)) for first in result.items[:1]]
-        fix = Remedy("return the carry alone.", "return carry", edits)
+        fix = Candidate("return the carry alone.", "return carry", edits)
     else:
         return None
     carry = f". Its carry `{loop.parameter or 'carry'}` is {sketch(loop.before)}"
@@ -169,6 +178,10 @@ def _unpacks_one_array(evidence: Evidence) -> Finding | None:
         f"The body unpacks {count} values from its carry `{whole.name}`, and `{loop.title}` is "
         "started with one.",
         [Blame(carry)],
-        [Remedy(f"start it with a tuple of {count}.", f"({carry.written}{', ...' * (count - 1)})")],
+        [
+            Candidate(
+                f"start it with a tuple of {count}.", f"({carry.written}{', ...' * (count - 1)})"
+            )
+        ],
         carry.site,
     )

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import Edit, insert_before
 from jaxexplain._edits.trees import as_tuple
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.results import Result, items_in, receiver
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries.lifted.loops import Loop, failed_loop
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.functions import function_title, result_of
 from jaxexplain._rules.missing_return import missing_return
 from jaxexplain._source import forms
@@ -18,7 +19,7 @@ from jaxexplain._values.array_trees import items_of, shapes_agree, sketch, type_
 from jaxexplain._values.arrays import array_type
 from jaxexplain._values.trees import children
 
-_GENERAL = Remedy(
+_GENERAL = Candidate(
     "return a pair (carry, output). Put several outputs in one tuple, and None for none.",
     "return carry, output",
 )
@@ -34,7 +35,7 @@ def scan_return_pair(evidence: Evidence) -> Finding | None:
         what, fixes = _diagnosed(loop, result)
     elif _is_reversed(loop, result):
         edits = as_tuple(result.returned, *result.items[::-1])
-        what, fixes = "the carry second", [Remedy("put the carry first.", edits=edits)]
+        what, fixes = "the carry second", [Candidate("put the carry first.", edits=edits)]
     else:
         return None
     named = f" `{loop.parameter}`" if loop.parameter else ""
@@ -76,7 +77,7 @@ def _is_reversed(loop: Loop, result: Result) -> bool:
     return bool(after) or pair[0] is None
 
 
-def _diagnosed(loop: Loop, result: Result) -> tuple[str, list[Remedy]]:
+def _diagnosed(loop: Loop, result: Result) -> tuple[str, list[Candidate]]:
     if loop.result is None:
         forgot = loop.call.site and missing_return(loop.body, loop.call.site)
         return "nothing" if forgot else "None", [_GENERAL]
@@ -90,17 +91,19 @@ def _diagnosed(loop: Loop, result: Result) -> tuple[str, list[Remedy]]:
     is_carry_unused = loop.before is None or (len(taken) == 2 and not is_read(taken[0]))
     if result.returned and loop.parameter and is_carry_unused:
         edits = as_tuple(result.returned, loop.parameter, result.returned)
-        return "a single value", [Remedy("return the carry in front of the output.", edits=edits)]
+        return "a single value", [
+            Candidate("return the carry in front of the output.", edits=edits)
+        ]
     return "a single value", [_GENERAL]
 
 
-def _with_output(loop: Loop, result: Result) -> list[Remedy]:
+def _with_output(loop: Loop, result: Result) -> list[Candidate]:
     """None if the caller has no use for the outputs, else the carry of each step."""
     advice = [
-        Remedy(
+        Candidate(
             "if only the last carry is needed, return None as the output.", "return carry, None"
         ),
-        Remedy("to keep the carry of each step, return it twice.", "return carry, carry"),
+        Candidate("to keep the carry of each step, return it twice.", "return carry, carry"),
     ]
     call, returned = loop.call.site, result.returned
     if not (call and returned and result.has_one_taker):
@@ -110,19 +113,19 @@ def _with_output(loop: Loop, result: Result) -> list[Remedy]:
     no_output = "return None as the output, since only the last carry is used."
     edits = as_tuple(returned, returned, "None")
     if index == 0 or (len(pair) == 2 and not is_read(pair[1])):
-        return [Remedy(no_output, edits=edits, is_meant=_leaves_no_choice(loop, pair))]
+        return [Candidate(no_output, edits=edits, is_meant=_leaves_no_choice(loop, pair))]
     # `a, b = scan(f, (a, b), xs)` is written as if scan returned the carry alone.
     given = items_in(loop.init)
     outputs = pair[1].items if len(pair) == 2 else None
     if outputs and len(outputs) != len(items_of(loop.before) or ()):
         summary = f"return the {len(outputs)} outputs that {call.where} unpacks, after the carry."
-        return [Remedy(summary, f"return carry, ({', '.join(['...'] * len(outputs))})")]
+        return [Candidate(summary, f"return carry, ({', '.join(['...'] * len(outputs))})")]
     if index == 1 or (len(pair) == 2 and [s.text for s in given] != [s.text for s in pair]):
         history = "return the carry as the output too. `scan` stacks it, one row for each step."
-        return [Remedy(history, edits=_twice(returned, loop.parameter or "carry")), advice[0]]
+        return [Candidate(history, edits=_twice(returned, loop.parameter or "carry")), advice[0]]
     takers = (forms.Subscript, forms.Assignment, forms.Return)  # which may take the pair apart
     if target and (pair or not any(read.parent.is_a(*takers) for read in reads_of(target))):
-        return [Remedy(no_output, edits=edits + as_tuple(target, target, "_")), advice[1]]
+        return [Candidate(no_output, edits=edits + as_tuple(target, target, "_")), advice[1]]
     return advice
 
 
@@ -144,7 +147,7 @@ def _twice(returned: Site, name: str) -> list[Edit]:
     return [insert_before(statement, f"{name} = {returned.text}"), *as_tuple(returned, name, name)]
 
 
-def _grouped(loop: Loop, display: Site | None) -> Remedy | None:
+def _grouped(loop: Loop, display: Site | None) -> Candidate | None:
     """`return a, b, c` becomes `a, (b, c)` or `(a, b), c`, whichever fits the carry."""
     written, values, carry = items_in(display), items_of(loop.result), items_of(loop.before)
     if len(written) < 3:
@@ -159,4 +162,4 @@ def _grouped(loop: Loop, display: Site | None) -> Remedy | None:
     taken = items_in(target := receiver(loop.call.site))
     if len(taken) == 1 + len(written) - count > 2:
         edits += as_tuple(target, taken[0], taken[1:])
-    return Remedy("group the values into the carry and one output.", edits=edits)
+    return Candidate("group the values into the carry and one output.", edits=edits)

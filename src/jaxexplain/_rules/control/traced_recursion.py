@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.calls import CONTROL_FLOW
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, rule
 
 ENDLESS = 5  # nested calls from one place
 
@@ -27,11 +28,13 @@ def traced_recursion(evidence: Evidence) -> Finding | None:
         "through it never reaches its base case.",
         [Culprit(function, f"is called again from inside its own `{name}`")],
         [
-            Remedy(
+            Candidate(
                 "write it as a loop, whose carry holds the arguments and the result so far.",
                 f"{ref('jax.lax.while_loop')}(keep_going, step, (arguments, result))",
             ),
-            Remedy("if the depth is known before tracing, keep it static and use Python's `if`."),
+            Candidate(
+                "if the depth is known before tracing, keep it static and use Python's `if`."
+            ),
         ],
         site,
         proof=Proof.ROOT,

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries.lifted.mapped_axes import MappedLeaf, Mapping, failed_mappings
 from jaxexplain._rules.control._axis_fixes import size_fixes, usual_size
 from jaxexplain._rules.control._axis_specs import malformed_in_axes, unfit_in_axes, unfit_out_axes
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._values.kinds import describe
 from jaxexplain._values.trees import leaves
@@ -79,16 +80,18 @@ def _nothing_mapped(mapping: Mapping) -> Finding | None:
     if any(spec is not None and any(leaves(a.value)) and any(leaves(spec)) for a, spec in axes):
         return None
     option = mapping.size_option
-    first = Remedy("give an axis in `in_axes` to the arguments that are batched.")
+    first = Candidate("give an axis in `in_axes` to the arguments that are batched.")
     culprits = [
         Culprit(a.name, f"is {describe(a.value)}" + ", with in_axes None" * (spec is None))
         for a, spec in axes[:MAX_SHOWN]
     ]
-    count = Remedy(f"to run it a number of times without data, give `{option}`.", f"{option}=count")
+    count = Candidate(
+        f"to run it a number of times without data, give `{option}`.", f"{option}=count"
+    )
     return Finding(
         f"`{mapping.title}` has no array to go along, and no `{option}`.",
         culprits or [Culprit(option, "is not given")],
         [first, count]
         if mapping.has_axes
-        else [count, Remedy("pass the arrays to go along as `xs`.")],
+        else [count, Candidate("pass the arrays to go along as `xs`.")],
     )

@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import FrozenInstanceError
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import item
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries import equinox, linen, nnx
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy
+from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._rules.wording import counted
 from jaxexplain._source import forms
 from jaxexplain._source.class_bodies import fields_set_in
@@ -32,7 +33,7 @@ def frozen_dict(evidence: Evidence, site: Site) -> Finding | None:
         "A `FrozenDict` cannot be changed, at any depth.",
         [Blame(Value("variables", root.value, root))],
         [
-            Remedy(
+            Candidate(
                 "make a plain copy first, and change that.",
                 f"{root.code} = {ref('flax.core.unfreeze')}({root.code})",
             )
@@ -56,7 +57,7 @@ def frozen_record(evidence: Evidence, site: Site) -> Finding | None:
         f"A `{type(owner.value).__name__}` is frozen, so `{name}` cannot be assigned to.",
         [Blame(Value("record", owner.value, owner))],
         [
-            Remedy(
+            Candidate(
                 "make a changed copy, and hand that on.",
                 f"{owner.code} = {owner.code}.replace({name}={new})",
             )
@@ -76,15 +77,17 @@ def tree_at(evidence: Evidence, site: Site) -> Finding | None:
     if call != site and equinox.looked_into_leaf(evidence):
         message = "`tree_at` replaces whole leaves, so its function can only pick one."
         culprit = Culprit(site.brief, "looks inside a leaf")
-        fix = Remedy("pick the array, and change it in `replace_fn`.", "lambda a: a.at[i].set(new)")
+        fix = Candidate(
+            "pick the array, and change it in `replace_fn`.", "lambda a: a.at[i].set(new)"
+        )
     elif call == site and (counts := equinox.uneven_replacement(evidence)):
         message = "`tree_at` needs one new value for each part that its function picks."
         said = f"picks {counted(counts[0], 'part')}, and is given {counts[1]}"
-        culprit, fix = Culprit(picked.brief, said), Remedy("give as many, or use `replace_fn`.")
+        culprit, fix = Culprit(picked.brief, said), Candidate("give as many, or use `replace_fn`.")
     elif call == site and (name := _static_field(picked, tree.value)):
         message = "`tree_at` replaces leaves, and a static field is none."
         culprit = Culprit(picked.brief, "is a static field")
-        fix = Remedy(f"build the module again with the new `{name}`, or do not make it static.")
+        fix = Candidate(f"build the module again with the new `{name}`, or do not make it static.")
     else:
         return None
     return Finding(message, [culprit], [fix], picked if call == site else site, proof=Proof.ROOT)
@@ -113,7 +116,11 @@ def merged_twice(evidence: Evidence, site: Site) -> Finding | None:
     return Finding(
         "`nnx.merge` takes states that do not overlap.",
         [Blame(second, remark=f", and has {path}, as `{first.path}` does")],
-        [Remedy("pass only one of them, or join them first so that the later one wins.", merged)],
+        [
+            Candidate(
+                "pass only one of them, or join them first so that the later one wins.", merged
+            )
+        ],
         proof=Proof.ROOT,
     )
 
@@ -140,6 +147,6 @@ def frozen_in_setup(evidence: Evidence, site: Site) -> Finding | None:
     return Finding(
         "Linen freezes a list or a dict as soon as `setup` assigns it to `self`.",
         [Culprit(changed.brief, f"is {describe(changed.value)} since {made.where}")],
-        [Remedy("build it in a local variable, and assign it once, when it is complete.")],
+        [Candidate("build it in a local variable, and assign it once, when it is complete.")],
         proof=Proof.MISPLACED,
     )

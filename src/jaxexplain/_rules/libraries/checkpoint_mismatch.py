@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._libraries import checkpoints
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.wording import counted
 
 MAX_SHOWN = 4
@@ -32,7 +33,7 @@ def _other_model(evidence: Evidence) -> Finding | None:
         "The checkpoint was written from a model that differs from the one it is loaded into.",
         [*shown, *([Blame(model)] if model else [])],
         [
-            Remedy(
+            Candidate(
                 "build it as the saved one was, with the same structure and the same shape for "
                 "each array. A checkpoint has only the arrays, so store the settings beside it."
             )
@@ -60,7 +61,7 @@ def _no_target(evidence: Evidence) -> Finding | None:
         "checkpoint's keys are strings, and stay so if it is restored with no target.",
         [Blame(state)],
         [
-            Remedy(
+            Candidate(
                 "give `restore` a target: the model's own state, in the form that was saved.",
                 f"checkpointer.restore(path, {ref('flax.nnx.state')}(model))",
             )

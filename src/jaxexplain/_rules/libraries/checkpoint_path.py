@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import wrap
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._libraries import checkpoints
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 
 
@@ -23,7 +24,7 @@ def checkpoint_path(evidence: Evidence) -> Finding | None:
         return None
     if found is None:
         late = "Orbax takes only absolute paths, and an earlier `save` was given a relative one."
-        fix = Remedy(f"pass its folder through `{ref('os.path.abspath')}`.")
+        fix = Candidate(f"pass its folder through `{ref('os.path.abspath')}`.")
         is_late = checkpoints.wants_absolute_path(evidence)
         return Finding(late, [], [fix], proof=Proof.ROOT) if is_late else None
     given, path = found
@@ -31,25 +32,27 @@ def checkpoint_path(evidence: Evidence) -> Finding | None:
         message, what = "Orbax takes only absolute paths.", f"the relative path {path!r}"
         absolute = ref("os.path.abspath")
         edits = [wrap(given.site, absolute)] if given.site else []
-        fixes = [Remedy("make it absolute.", f"{absolute}({given.written})", edits)]
+        fixes = [Candidate("make it absolute.", f"{absolute}({given.written})", edits)]
     elif checkpoints.refuses_to_overwrite(evidence):
         is_flax = given.name == "ckpt_dir"
         message = "Orbax makes a checkpoint's folder itself, and will not write over one."
         what = "a folder that has this step already" if is_flax else "a folder that exists"
         option = "overwrite" if is_flax else "force"
         fixes = [
-            Remedy("save under a new step." if is_flax else "save into a new folder inside it."),
-            Remedy(f"pass `{option}=True`, which deletes what is there."),
+            Candidate("save under a new step." if is_flax else "save into a new folder inside it."),
+            Candidate(f"pass `{option}=True`, which deletes what is there."),
         ]
     elif site.method == "restore" and (inner := checkpoints.checkpoints_within(path)):
         message = "`restore` reads one saved tree, and this folder is above those."
         what = f"a folder whose checkpoints are in {listing([repr(name) for name in inner])}"
         fixes = [
-            Remedy(
+            Candidate(
                 "give it the subdirectory.",
                 f"{ref('os.path.join')}({given.written}, {inner[-1]!r})",
             ),
-            Remedy("restore with what saved them, such as a `CheckpointManager`: it knows steps."),
+            Candidate(
+                "restore with what saved them, such as a `CheckpointManager`: it knows steps."
+            ),
         ]
     else:
         return None

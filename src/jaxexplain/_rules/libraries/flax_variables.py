@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import item, quoted, replace
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._libraries import linen
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
@@ -55,13 +56,13 @@ def _keys(keys: Iterable[Any]) -> str:
     return listing([key_text(key) for key in keys], 6) or "nothing"
 
 
-def _wrapped_twice(variables: Value) -> tuple[str, Remedy]:
+def _wrapped_twice(variables: Value) -> tuple[str, Candidate]:
     message = "`apply` is given `{'params': {'params': ...}}`. `init` returns the outer dict too."
     match variables.site and variables.site.form:
         case forms.DictDisplay([(_, inner)]) if variables.site:
             summary = f"pass `{inner.brief}` as it is."
-            return message, Remedy(summary, edits=[replace(variables.site, item(inner))])
-    return message, Remedy("take `['params']` of what `init` returns before you wrap it again.")
+            return message, Candidate(summary, edits=[replace(variables.site, item(inner))])
+    return message, Candidate("take `['params']` of what `init` returns before you wrap it again.")
 
 
 def _nested_in_itself(variables: Value, name: str, call: Site | None) -> Finding:
@@ -69,7 +70,7 @@ def _nested_in_itself(variables: Value, name: str, call: Site | None) -> Finding
         f"`apply` is given `{{'{name}': {{'{name}': ...}}}}`. What `init` returns, and what "
         "`apply` returns with `mutable`, has the outer dict too.",
         [Blame(variables)],
-        [Remedy(f"take `['{name}']` of that result where you store it.")],
+        [Candidate(f"take `['{name}']` of that result where you store it.")],
         variables.site or call,
         proof=Proof.ROOT,
         is_symptom=True,
@@ -78,7 +79,7 @@ def _nested_in_itself(variables: Value, name: str, call: Site | None) -> Finding
 
 def _not_wrapped(
     variables: Value, given: dict[Any, Any], asked: linen.Lookup | None
-) -> tuple[str, Remedy]:
+) -> tuple[str, Candidate]:
     site = variables.site
     if asked and (*asked.path, asked.name)[0] not in given:
         return _no_collection(given, asked)
@@ -90,36 +91,36 @@ def _not_wrapped(
         case forms.Subscript(whole, key) if site and key.literal == "params":
             summary = f"pass the whole of `{whole.brief}`."
             check = "that its parameters are the current ones"
-            return message, Remedy(summary, edits=[replace(site, whole.text)], check=check)
+            return message, Candidate(summary, edits=[replace(site, whole.text)], check=check)
     edits = [replace(site, f"{{{quoted('params', site)}: {item(site)}}}")] if site else []
-    return message, Remedy("put them under 'params'.", '{"params": params}', edits)
+    return message, Candidate("put them under 'params'.", '{"params": params}', edits)
 
 
-def _not_mutable(asked: linen.Lookup) -> tuple[str, Remedy]:
+def _not_mutable(asked: linen.Lookup) -> tuple[str, Candidate]:
     name = asked.collection
     summary = f"let it change '{name}', and keep the new values that `apply` then returns too."
     if name == "batch_stats":
         summary += " To evaluate, use `use_running_average=True` instead."
     return (
         f"`{asked}` is updated, but `apply` was not told that its collection '{name}' is mutable.",
-        Remedy(summary, f'y, updated = model.apply(variables, x, mutable=["{name}"])'),
+        Candidate(summary, f'y, updated = model.apply(variables, x, mutable=["{name}"])'),
     )
 
 
-def _no_collection(given: dict[Any, Any], asked: linen.Lookup) -> tuple[str, Remedy]:
+def _no_collection(given: dict[Any, Any], asked: linen.Lookup) -> tuple[str, Candidate]:
     name, held = asked.collection, [key for key in given if key != asked.collection]
     parts = ", ".join(f'"{key}": {key}' for key in dict.fromkeys(["params", name]))
     return (
         f"`{asked}` is in the collection '{name}', and `apply` is given {_keys(held)}"
         f"{' alone' * bool(held)}.",
-        Remedy(
+        Candidate(
             f"keep every collection that `init` returns, and pass '{name}' too.",
             f"model.apply({{{parts}}}, x)",
         ),
     )
 
 
-def _of_another_model(given: dict[Any, Any], asked: linen.Lookup) -> tuple[str, Remedy]:
+def _of_another_model(given: dict[Any, Any], asked: linen.Lookup) -> tuple[str, Candidate]:
     level, reached = given, list[str]()
     for step in (asked.collection, *asked.path):
         if not (inner := linen.entries(level.get(step))):
@@ -128,7 +129,7 @@ def _of_another_model(given: dict[Any, Any], asked: linen.Lookup) -> tuple[str, 
     return (
         f"The model asks for `{asked}`, but under `{'/'.join(reached)}` the variables have "
         f"{_keys(level)}. They were made by another model, or by another path through it.",
-        Remedy(
+        Candidate(
             "call `init` on this model with these settings, in a way that runs every layer which "
             "`apply` will run."
         ),

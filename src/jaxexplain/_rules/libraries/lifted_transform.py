@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._libraries import linen
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 
@@ -29,7 +30,7 @@ def _left_outside(evidence: Evidence) -> Finding | None:
         message = f"The random stream '{stream}' reaches a module under `nn.{title}` only if "
         message += "`split_rngs` lists it."
         fixes = [
-            Remedy(
+            Candidate(
                 "list it: True for a new key at each step, False for the same one. Shared "
                 "parameters need False.",
                 f'split_rngs={{"{stream}": {stream != "params"}}}',
@@ -47,9 +48,12 @@ def _left_outside(evidence: Evidence) -> Finding | None:
         if name == "params":
             shared += ', split_rngs={"params": False}'
             own += ', split_rngs={"params": True}'
-        fixes = [Remedy("share it among all items.", shared), Remedy("give each its own.", own)]
+        fixes = [
+            Candidate("share it among all items.", shared),
+            Candidate("give each its own.", own),
+        ]
         if title == "scan" and name != "params":
-            fixes.insert(0, Remedy("carry it from step to step.", f'variable_carry="{name}"'))
+            fixes.insert(0, Candidate("carry it from step to step.", f'variable_carry="{name}"'))
         lack = f"does not list '{name}'"
     else:
         return None
@@ -70,11 +74,11 @@ def _instance(evidence: Evidence, site: Site) -> Finding | None:
         f"`{site.called.brief}` transforms a module's class, or a function of a module.",
         [Blame(Value("target", module, target), f"an instance of `{type(module).__name__}`")],
         [
-            Remedy(
+            Candidate(
                 "transform the class, and give the result the module's arguments.",
                 f"{site.called.code}({cls}, ...)(...)",
             ),
-            Remedy(
+            Candidate(
                 "transform a function that takes the instance first.",
                 f"{site.called.code}(lambda module, x: module(x), ...)({target.code}, x)",
             ),
@@ -91,6 +95,10 @@ def _returns_module(evidence: Evidence, site: Site) -> Finding | None:
         f"A method under a lifted transformation, such as `{ref('flax.linen.jit')}`, can return "
         "only arrays.",
         [Culprit(site.brief, "returns a module or a variable")],
-        [Remedy("call the module inside the method and return its result, or make it in `setup`.")],
+        [
+            Candidate(
+                "call the module inside the method and return its result, or make it in `setup`."
+            )
+        ],
         proof=Proof.ROOT,
     )

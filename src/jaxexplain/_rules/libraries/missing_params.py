@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_argument, set_keyword
 from jaxexplain._evidence.evidence import Evidence
@@ -11,7 +12,7 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries import equinox
 from jaxexplain._libraries.optimiser_updates import EXTRAS, SEARCHING, needing_params
 from jaxexplain._rules.effects import Revival
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 from jaxexplain._source.variables import reads_like, target_of
@@ -30,7 +31,7 @@ def missing_params(evidence: Evidence) -> Finding | None:
     if needy in SEARCHING and called and not any(called.parent.walk(forms.Keyword)):
         extras = ", ".join(f"{key}={value}" for key, value in EXTRAS.items())
         summary = "pass the parameters, and what a line search needs: the loss and its function."
-        fix = Remedy(summary, f"{called.code}(grads, opt_state, params, {extras})")
+        fix = Candidate(summary, f"{called.code}(grads, opt_state, params, {extras})")
     return Finding(
         f"`{name}` got no `params`, and Optax's `{needy}` needs their current values"
         f"{' to decay them' * decays}.",
@@ -40,18 +41,18 @@ def missing_params(evidence: Evidence) -> Finding | None:
     )
 
 
-def _pass_them(call: Site | None) -> Remedy:
+def _pass_them(call: Site | None) -> Candidate:
     summary = "pass the parameters as the third argument."
     params = call and (_updated_by(call) or _shaped_like_gradients(call))
     if not (call and params) or any(call.walk(forms.Starred)):
-        return Remedy(summary, "updates, opt_state = optimizer.update(grads, opt_state, params)")
+        return Candidate(summary, "updates, opt_state = optimizer.update(grads, opt_state, params)")
     text = params.name or params.code
     if equinox.is_module(params.value):
         text = f"{ref('equinox.filter')}({text}, {ref('equinox.is_inexact_array')})"
     is_next = call.argument(1) and not call.argument(2) and not any(call.walk(forms.Keyword))
     edit = add_argument(call, text) if is_next else set_keyword(call, "params", text, 2)
     is_applied = params.parent.calls("optax.apply_updates", "equinox.apply_updates")
-    return Remedy(summary, edits=[edit], is_meant=is_applied, effect=Revival())
+    return Candidate(summary, edits=[edit], is_meant=is_applied, effect=Revival())
 
 
 def _updated_by(call: Site) -> Site | None:

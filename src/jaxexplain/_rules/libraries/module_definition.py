@@ -5,13 +5,14 @@ from __future__ import annotations
 from types import FunctionType
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, insert_before, quoted, replace, set_keyword
 from jaxexplain._evidence.contract import library_callee
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._libraries import equinox, haiku, linen
 from jaxexplain._rules.effects import Revival
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
 from jaxexplain._source.class_bodies import body_of
@@ -35,7 +36,7 @@ def module_definition(evidence: Evidence) -> Finding | None:
     return next(filter(None, (check(evidence, site) for check in checks)), None)
 
 
-def _broken(message: str, culprit: Culprit, *fixes: Remedy, site: Site | None = None) -> Finding:
+def _broken(message: str, culprit: Culprit, *fixes: Candidate, site: Site | None = None) -> Finding:
     return Finding(message, [culprit], fixes, site, proof=Proof.ROOT)
 
 
@@ -50,8 +51,8 @@ def _not_compact(evidence: Evidence, site: Site) -> Finding | None:
     siblings = {each.name for each in body_of(holder)} if holder.is_a(forms.Class) else {"setup"}
     has_one = any(each.is_one_of("flax.linen.compact") for each in holder.walk(forms.Attribute))
     edits = [] if "setup" in siblings or has_one else [insert_before(method, f"@{compact}")]
-    decorate = Remedy(f"decorate `{method.name}`.", f"@{compact}", edits)
-    move = Remedy("make it in `setup`, as an attribute of `self`, and only use it here.")
+    decorate = Candidate(f"decorate `{method.name}`.", f"@{compact}", edits)
+    move = Candidate("make it in `setup`, as an attribute of `self`, and only use it here.")
     return _broken(
         f"Linen makes layers and variables only in `setup` or a method under `@{compact}`.",
         Culprit(site.brief, f"is made in `{method.name}` ({method.where}), which is neither"),
@@ -71,8 +72,8 @@ def _name_taken(evidence: Evidence, site: Site) -> Finding | None:
         Culprit(
             given.brief, "is used in each round of the loop" if is_looped else "is used before"
         ),
-        Remedy("give each its own name.", f'f"{name}_{{i}}"' if is_looped else None),
-        Remedy("to share parameters, make it once and call that one several times."),
+        Candidate("give each its own name.", f'f"{name}_{{i}}"' if is_looped else None),
+        Candidate("to share parameters, make it once and call that one several times."),
         site=given,
     )
 
@@ -83,9 +84,9 @@ def _own_init(evidence: Evidence, site: Site) -> Finding | None:
         return None
     cls, definition = type(module).__name__, class_definition(type(module), site)
     if definition and (own := member(definition, "__post_init__")):
-        fix = Remedy("end it with `super().__post_init__()`.")
+        fix = Candidate("end it with `super().__post_init__()`.")
     elif definition and (own := member(definition, "__init__")):
-        fix = Remedy(
+        fix = Candidate(
             "drop it. Declare the settings as annotated fields, and make layers in `setup`."
         )
     else:
@@ -107,8 +108,8 @@ def _no_call(evidence: Evidence, site: Site) -> Finding | None:
     return _broken(
         f"`init` and `apply` run `__call__` unless told otherwise, and `{cls}` has none.",
         Culprit(cls, f"({definition.where}) defines {has}"),
-        Remedy("name the method to run.", f'method="{[*methods, "..."][0]}"', edits),
-        Remedy("rename the forward method to `__call__`."),
+        Candidate("name the method to run.", f'method="{[*methods, "..."][0]}"', edits),
+        Candidate("rename the forward method to `__call__`."),
     )
 
 
@@ -121,7 +122,7 @@ def _reserved_field(evidence: Evidence, site: Site) -> Finding | None:
     return _broken(
         "Every linen module has the fields `name` and `parent`, which it cannot declare again.",
         Culprit(field.brief, f"is declared in `{site.name}`"),
-        Remedy("give the field another name."),
+        Candidate("give the field another name."),
         site=field,
     )
 
@@ -133,7 +134,7 @@ def _unknown_method(evidence: Evidence, site: Site) -> Finding | None:
     message = "`method` is a method of the module, or its name."
     if linen.raised(evidence, "ApplyModuleInvalidMethodError") and given.site.called:
         name = given.site.called.code
-        fix = Remedy(
+        fix = Candidate(
             "give the method itself. Its arguments follow the variables.",
             f"model.apply(variables, x, method={name})",
         )
@@ -143,7 +144,7 @@ def _unknown_method(evidence: Evidence, site: Site) -> Finding | None:
         return None
     has = listing([f"'{name}'" for name in _methods(class_definition(type(module), site))], 8)
     culprit = Culprit(f"'{given.value}'", f"is no method of `{type(module).__name__}`")
-    fix = Remedy(f"name one of its methods: {has}." if has else "leave it out, for `__call__`.")
+    fix = Candidate(f"name one of its methods: {has}." if has else "leave it out, for `__call__`.")
     return _broken(message, culprit, fix, site=given.site)
 
 
@@ -159,7 +160,9 @@ def _reads_input_in_init(evidence: Evidence, site: Site) -> Finding | None:
     return _broken(
         "`lazy_init` has only the shapes of the inputs, and a variable starts from their values.",
         Culprit(site.brief, "cannot compute that variable"),
-        Remedy("use `init` with real inputs, or start the variable from the input's shape alone."),
+        Candidate(
+            "use `init` with real inputs, or start the variable from the input's shape alone."
+        ),
     )
 
 
@@ -181,7 +184,7 @@ def _unannotated_function(evidence: Evidence, site: Site) -> Finding | None:
                         f"`{target.name}` has no annotation, so it is a method and no field. It "
                         "gets the module as its first argument, and the rest shift by one.",
                         Culprit(target.brief, f"is `{value.brief}` ({statement.where})"),
-                        Remedy("annotate it.", edits=edits, effect=Revival()),
+                        Candidate("annotate it.", edits=edits, effect=Revival()),
                     )
     return None
 
@@ -201,9 +204,9 @@ def _mode_not_given(evidence: Evidence, site: Site) -> Finding | None:
     return _broken(
         f"This layer takes `{name}` once: when it is made, or when it is called.",
         Culprit(site.brief, f"gives `{name}` {'in both places' if is_twice else 'in neither'}"),
-        Remedy("give it in one place only.")
+        Candidate("give it in one place only.")
         if is_twice
-        else Remedy("pass it down from the caller: True to evaluate.", f"{name}=not train"),
+        else Candidate("pass it down from the caller: True to evaluate.", f"{name}=not train"),
     )
 
 
@@ -218,7 +221,7 @@ def _undeclared_field(evidence: Evidence, site: Site) -> Finding | None:
     return _broken(
         f"An Equinox module has only the fields that it declares, and `{cls}` lacks `{name}`.",
         Culprit(site.brief, "is not declared"),
-        Remedy(f"declare it in the body of `{cls}`, with its type.", f"{name}: ..."),
+        Candidate(f"declare it in the body of `{cls}`, with its type.", f"{name}: ..."),
     )
 
 
@@ -233,7 +236,9 @@ def _unset_field(evidence: Evidence, site: Site) -> Finding | None:
         f"Every field of an Equinox module needs a value, and `{cls.__name__}.__init__` gives "
         f"`{names[0]}` none.",
         Culprit(f"{cls.__name__}.{names[0]}", f"is declared at {declared.where}"),
-        Remedy("assign it on every path through `__init__`, if only to None, or drop the field."),
+        Candidate(
+            "assign it on every path through `__init__`, if only to None, or drop the field."
+        ),
     )
 
 
@@ -245,7 +250,7 @@ def _bare_function(evidence: Evidence, site: Site) -> Finding | None:
     return _broken(
         "`Sequential` calls each of its layers with `key=`, which a plain function does not take.",
         Culprit(name, "is one of its layers"),
-        Remedy("wrap the function.", f"{ref('equinox.nn.Lambda')}({name})"),
+        Candidate("wrap the function.", f"{ref('equinox.nn.Lambda')}({name})"),
     )
 
 
@@ -257,5 +262,5 @@ def _made_in_loop(evidence: Evidence, site: Site) -> Finding | None:
         f"`{site.called.brief}` needs the same parameters in every round, and its body makes a new "
         "module each time that it runs.",
         Culprit(body.brief, "makes a module"),
-        Remedy("make the module once, before the loop, and only call it in the body."),
+        Candidate("make the module once, before the loop, and only call it in the body."),
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import atom, item, replace
 from jaxexplain._evidence.applications import application_of
@@ -10,7 +11,7 @@ from jaxexplain._evidence.calls import DIFFERENTIATORS, Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._libraries import equinox, haiku, linen, nnx
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.libraries import _copies
 from jaxexplain._source import forms
 from jaxexplain._source.operands import root_of
@@ -55,9 +56,9 @@ def _equinox_store(evidence: Evidence, site: Site) -> Finding | None:
     summary = "make a changed copy." + " A method has to return it." * (root.name == "self")
     is_leaf = equinox.is_module(root.value) and not equinox.is_static_field(module, name)
     is_plain = is_leaf and root.name != "self" and site.function is None and value != "new_value"
-    fix = Remedy(summary, code, [replace(site.statement, code)] if is_plain else [])
+    fix = Candidate(summary, code, [replace(site.statement, code)] if is_plain else [])
     if equinox.is_static_field(module, name):
-        fix = Remedy(
+        fix = Candidate(
             f"`{name}` is static, so build a new `{type(module).__name__}` with that value."
         )
     return Finding(
@@ -79,7 +80,7 @@ def _equinox_state(evidence: Evidence, site: Site) -> Finding | None:
         f"`{name}` keeps its state outside the model: it takes the state, and returns the new one.",
         [Culprit(site.brief, "is given no `state`")],
         [
-            Remedy(
+            Candidate(
                 "make the state with the model, and pass it through every call.",
                 f"model, state = {ref('equinox.nn.make_with_state')}(Model)(...)\n"
                 "y, state = layer(x, state)",
@@ -97,16 +98,16 @@ def _linen_store(evidence: Evidence, site: Site) -> Finding | None:
     name, cls = names.get("name"), type(module).__name__
     if linen.raised(evidence, errors[1]):
         message = f"`{name}` is a field of `{cls}`, which `setup` may read and not change."
-        fixes = [Remedy("store the new value under another name.")]
+        fixes = [Candidate("store the new value under another name.")]
     elif linen.is_unbound(module):
         message = f"A linen module cannot be changed once it is made, so `{name}` cannot be set."
         owner = site.owner.code if site.owner else "model"
-        fixes = [Remedy("make a changed copy.", f"{owner} = {owner}.clone({name}=...)")]
+        fixes = [Candidate("make a changed copy.", f"{owner} = {owner}.clone({name}=...)")]
     else:
         message = f"A linen module's attributes are set only in `setup`, and `{name}` is set later."
         fixes = [
-            Remedy("use a local variable or, for a layer, assign it in `setup`."),
-            Remedy(
+            Candidate("use a local variable or, for a layer, assign it in `setup`."),
+            Candidate(
                 "to keep it between calls, make it a variable of a mutable collection.",
                 f'{name} = self.variable("state", "{name}", init_fn)\n{name}.value = ...',
             ),
@@ -127,7 +128,7 @@ def _haiku_state(evidence: Evidence, site: Site) -> Finding | None:
         f"The function keeps state, as a `BatchNorm` does, and `{plain}` has no place for that.",
         [Culprit(only.brief, f"({only.where}) is for functions with no state")] if only else [],
         [
-            Remedy(
+            Candidate(
                 f"use `{stateful}`. Its `init` and `apply` also return the state.",
                 code,
                 edits if takes_pair else [],
@@ -160,7 +161,7 @@ def _nnx_gradient(evidence: Evidence, site: Site) -> Finding | None:
         f"`jax.{call.name}` {why}.",
         [culprit],
         [
-            Remedy(
+            Candidate(
                 f"use `{own}`, which differentiates by each `nnx.Param` and updates the rest.",
                 edits=edits,
                 check="the code that uses the gradients: they come as an `nnx.State`",
@@ -181,10 +182,10 @@ def _nnx_closure(evidence: Evidence, site: Site) -> Finding | None:
         "cannot carry changes to it back out.",
         [Culprit(around.site.brief, f"({around.site.where}) runs a function that closes over it")],
         [
-            Remedy(f"use `{ref(f'flax.nnx.{around.name}')}`, and pass the modules as arguments.")
+            Candidate(f"use `{ref(f'flax.nnx.{around.name}')}`, and pass the modules as arguments.")
             if around.name in _LIFTED
             else None,
-            Remedy(
+            Candidate(
                 "split the model outside, and rebuild it inside the function.",
                 f"graphdef, state = {split}(model)\n"
                 f"model = {merge}(graphdef, {ref('jax.tree.map')}(lambda x: x, state))  # inside",
@@ -205,8 +206,10 @@ def from_lost_update(evidence: Evidence, call: Call) -> Finding | None:
         f"`jax.jit` works on a copy of `{module.name}`, so this change to it is lost.",
         [Blame(module, remark=", and is not returned", is_followed=False)],
         [
-            Remedy(f"use `{own}`, which writes changes back.", f"@{own}", edits, check=_IN_PLACE),
-            Remedy("return the changed modules, and use those from then on."),
+            Candidate(
+                f"use `{own}`, which writes changes back.", f"@{own}", edits, check=_IN_PLACE
+            ),
+            Candidate("return the changed modules, and use those from then on."),
         ],
         site,
         trail=[],

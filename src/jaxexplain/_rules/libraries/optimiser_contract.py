@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace, set_keyword
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._libraries import equinox, hyperparameters, optimiser_updates
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source.operands import arguments_of
 from jaxexplain._values.array_trees import shapes_agree, type_differences
@@ -40,7 +41,7 @@ def _extra_arguments(evidence: Evidence) -> Finding | None:
     return Finding(
         f"Optax's `{needy}` needs {listing([f'`{name}`' for name in names])} as well.",
         [Culprit(site.called.brief, "is not given " + ("them" if names[1:] else "it"))],
-        [Remedy("pass them by keyword.", f"{site.code.removesuffix(')')}, {given})")],
+        [Candidate("pass them by keyword.", f"{site.code.removesuffix(')')}, {given})")],
         proof=Proof.ROOT,
     )
 
@@ -58,8 +59,8 @@ def _unknown_label(evidence: Evidence) -> Finding | None:
         f"{listing([key_text(label) for label in known])}.",
         [Culprit(name + p.suffix, f"is labelled {key_text(p.value)}") for p in places[:3]],
         [
-            Remedy("give those parameters one of these labels."),
-            Remedy(
+            Candidate("give those parameters one of these labels."),
+            Candidate(
                 "add one for it. This freezes them:",
                 f"{ref('optax.set_to_zero')}()",
             ),
@@ -86,7 +87,7 @@ def _equinox_model(evidence: Evidence) -> Finding | None:
         "`optax.apply_updates` adds to every leaf.",
         [Blame(model.part(gap.place), is_followed=False, remark=", and its update is None")],
         [
-            Remedy(
+            Candidate(
                 f"use `{own}`, which skips None.",
                 edits=[replace(site.called, own)],
                 is_meant=all(_is_no_array_and_skipped(each) for each in found),
@@ -127,7 +128,7 @@ def _one_array(grads: Value, state: Value, like: object) -> Finding | None:
     by = grads.origin.argument(0)
     if by is None or made.argument(1, "argnums"):
         return None
-    fix = Remedy(
+    fix = Candidate(
         "write the loss as a function of the parameters, and differentiate by those.",
         f"{ref('jax.grad')}(lambda params: loss(model(params, x), y))(params)",
     )
@@ -136,7 +137,7 @@ def _one_array(grads: Value, state: Value, like: object) -> Finding | None:
         position, params = fitting[0]
         edits = [set_keyword(made, "argnums", str(position))]
         summary, check = f"differentiate by `{params.brief}`.", "that these are the parameters"
-        fix = Remedy(summary, edits=edits, check=check)
+        fix = Candidate(summary, edits=edits, check=check)
     return Finding(
         f"`{state.path}` was made for {describe(like)}, but `{grads.path}` is one array: the "
         f"gradient with respect to `{by.brief}`.",
@@ -155,7 +156,11 @@ def _masked_out(evidence: Evidence) -> Finding | None:
         "Under `masked` and `multi_transform`, a transformation sees only its own parameters. "
         "Each of the others is a `MaskedNode`.",
         [Blame(masked[0], "masked out here")],
-        [Remedy("compute what needs the whole tree outside, and pass it in as an extra argument.")],
+        [
+            Candidate(
+                "compute what needs the whole tree outside, and pass it in as an extra argument."
+            )
+        ],
         proof=Proof.ROOT,
     )
 
@@ -169,6 +174,6 @@ def _taken_for_schedule(evidence: Evidence) -> Finding | None:
         "`inject_hyperparams` takes every callable argument for a schedule, and calls it with the "
         "step's number.",
         [Culprit(name or "", "is callable, and is no schedule")],
-        [Remedy("list it in `static_args`.", *found, check="that it never has to change")],
+        [Candidate("list it in `static_args`.", *found, check="that it never has to change")],
         proof=Proof.ROOT,
     )

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax.array_checks import clashing_shapes
 from jaxexplain._libraries import numpyro
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import array_type
@@ -31,20 +32,20 @@ def _named_twice(evidence: Evidence, site: Site) -> Finding | None:
         return None
     near = (each for each in numpyro.sites_named(name, site) if each.scope == site.scope)
     other = next((each for each in near if each != site), None)
-    rename = Remedy("give each its own name.")
+    rename = Candidate("give each its own name.")
     if other:
         culprit, fixes = Culprit(f"'{name}'", f"is also the name at {other.where}"), [rename]
     elif site.enclosing(forms.For, forms.While, forms.Comprehension):
         culprit = Culprit(f"'{name}'", "is drawn again in each round of the loop")
         plate = f'with {ref("numpyro.plate")}("items", count):\n    ...'
         fixes = [
-            Remedy("if the draws are independent, make them at once in a plate.", plate),
-            Remedy("put the round's number in the name.", f'f"{name}_{{i}}"'),
+            Candidate("if the draws are independent, make them at once in a plate.", plate),
+            Candidate("put the round's number in the name.", f'f"{name}_{{i}}"'),
         ]
     else:
         culprit = Culprit(f"'{name}'", "has been drawn before in this run of the model")
         scope = f'with {ref("numpyro.handlers.scope")}(prefix="first"):\n    ...'
-        fixes = [Remedy("give each call of this function a prefix of its own.", scope)]
+        fixes = [Candidate("give each call of this function a prefix of its own.", scope)]
     message = f"Two sites of one model are named '{name}', and NumPyro knows each by its name."
     return Finding(message, [culprit], fixes, proof=Proof.ROOT)
 
@@ -60,8 +61,8 @@ def _discrete(evidence: Evidence, site: Site) -> Finding | None:
         "out a discrete site only if its values can be listed.",
         [Culprit(f"'{name}'", f"has {with_article(kind)} distribution, and no observed value")],
         [
-            Remedy("if it is data, pass it as `obs=`."),
-            Remedy("use a continuous distribution such as a Gamma, or marginalise it by hand."),
+            Candidate("if it is data, pass it as `obs=`."),
+            Candidate("use a continuous distribution such as a Gamma, or marginalise it by hand."),
         ],
         declared[0] if len(declared) == 1 else None,
         proof=Proof.ROOT,
@@ -85,11 +86,11 @@ def _no_start(evidence: Evidence, site: Site) -> Finding | None:
         "tried. One NaN in the data does that, or one value outside a distribution's support.",
         culprits,
         [
-            Remedy(
+            Candidate(
                 "look for NaN and impossible values in the data and the inputs, and drop those "
                 f"rows. `{validate}` has NumPyro warn of them."
             ),
-            Remedy(
+            Candidate(
                 "if the data are sound, a scale or rate may be negative, or overflow: give it a "
                 f"positive prior, or start with `{ref('numpyro.infer.init_to_median')}`."
             ),
@@ -106,7 +107,7 @@ def _plate_reused(evidence: Evidence, site: Site) -> Finding | None:
     return Finding(
         f"Plates of one name are one plate, and '{name}' has more than one size or `dim`.",
         [Culprit(each.brief, f"is at {each.where}") for each in plates[:MAX_SHOWN]],
-        [Remedy("make the plate once and reuse it, at the same `dim=`; or rename one of them.")],
+        [Candidate("make the plate once and reuse it, at the same `dim=`; or rename one of them.")],
         plates[-1],
         proof=Proof.ROOT,
     )
@@ -126,7 +127,7 @@ def _stale_deterministic(evidence: Evidence, site: Site) -> Finding | None:
                 f"The draws hold the deterministic site '{name}', so it is not computed from the "
                 "new data.",
                 [Culprit(f"'{name}'", f"is stored with shape {found.shape}, and meets {other}")],
-                [Remedy("drop it from the draws that you pass.", f'samples.pop("{name}")')],
+                [Candidate("drop it from the draws that you pass.", f'samples.pop("{name}")')],
                 made[0],
                 proof=Proof.ROOT,
             )

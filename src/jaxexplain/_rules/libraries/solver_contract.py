@@ -7,13 +7,14 @@ import math
 import numpy as np
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import append, replace, set_keyword
 from jaxexplain._evidence.contract import Contract, contract_of
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._libraries import solvers
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._source.definitions import function_definition, returns
 from jaxexplain._values.array_trees import sketch
 from jaxexplain._values.arrays import array_type
@@ -47,10 +48,10 @@ def _field_result(evidence: Evidence, contract: Contract) -> Finding | None:
     returned = returns(definition) if definition else []
     site, name = returned[0] if len(returned) == 1 else None, name_of(field) or "the field"
     given, whole = contract["y0"], array_type(state)
-    fix = Remedy(f"return an array of derivatives for each part of the state: {sketch(state)}.")
+    fix = Candidate(f"return an array of derivatives for each part of the state: {sketch(state)}.")
     if site and site.items and whole and whole.shape[:1] == (len(site.items),):
         stacked = f"{ref('jax.numpy.stack')}([{', '.join(each.text for each in site.items)}])"
-        fix = Remedy("stack the derivatives into one array.", edits=[replace(site, stacked)])
+        fix = Candidate("stack the derivatives into one array.", edits=[replace(site, stacked)])
     return Finding(
         "A vector field returns the derivative of the state, in the same structure.",
         [Culprit(name, f"returns {sketch(result)}"), Blame(given or Value("y0", state))],
@@ -77,8 +78,10 @@ def _too_few_steps(evidence: Evidence, contract: Contract) -> Finding | None:
             f"The solve takes `(t1 - t0) / dt0` = {steps:,} fixed steps, and stops at {stated}.",
             [Culprit("max_steps", f"is {limit}" if given else f"is left at {limit}")],
             [
-                Remedy("allow more steps.", edits=[edit], check="that you want steps this small"),
-                Remedy("take longer steps, with a larger `dt0`."),
+                Candidate(
+                    "allow more steps.", edits=[edit], check="that you want steps this small"
+                ),
+                Candidate("take longer steps, with a larger `dt0`."),
             ],
             given.site if given else None,
             proof=Proof.ROOT,
@@ -90,7 +93,10 @@ def _too_few_steps(evidence: Evidence, contract: Contract) -> Finding | None:
     return Finding(
         f"The solve had not reached `t1` after {stated} steps.",
         [Blame(each) for name in ("solver", "stepsize_controller") if (each := contract[name])],
-        [Remedy("raise `max_steps`."), *([] if is_fixed else [Remedy(stiff), Remedy(check)])],
+        [
+            Candidate("raise `max_steps`."),
+            *([] if is_fixed else [Candidate(stiff), Candidate(check)]),
+        ],
         proof=Proof.ROOT,
     )
 
@@ -105,7 +111,7 @@ def _no_tolerances(evidence: Evidence) -> Finding | None:
         "by hand, it has none.",
         [Culprit(name, "has a `root_finder` with no `rtol` or `atol`")],
         [
-            Remedy(
+            Candidate(
                 "give it its own.", f"{name}(root_finder=optimistix.Newton(rtol=1e-5, atol=1e-5))"
             )
         ],
@@ -125,7 +131,7 @@ def _odeint(evidence: Evidence) -> Finding | None:
         return Finding(
             "`odeint` calls the vector field with the state first, and then the time.",
             [Culprit(field.path, f"takes `({first}, {second})`, so `{first}` gets the state")],
-            [Remedy(f"swap its parameters, to `({second}, {first})`.")],
+            [Candidate(f"swap its parameters, to `({second}, {first})`.")],
             function_definition(field.value, call),
             proof=Proof.MISPLACED,
         )
@@ -138,7 +144,7 @@ def _odeint(evidence: Evidence) -> Finding | None:
                 "`odeint` traces its extra arguments, so they can hold only arrays and numbers.",
                 [Blame(extra.part(place))],
                 [
-                    Remedy(
+                    Candidate(
                         f"take `{extra.path}` out of them, and close over it.",
                         f"{ref('functools.partial')}({field.written}, {_taken_as(callee, extra)})",
                     )
@@ -149,7 +155,7 @@ def _odeint(evidence: Evidence) -> Finding | None:
     times = contract["t"]
     if times and times.site and times.type and not times.type.has(np.floating):
         edits = [append(times.site, ".astype(float)")]
-        fix = Remedy("make them floats.", edits=edits, check="that these are the times you want")
+        fix = Candidate("make them floats.", edits=edits, check="that these are the times you want")
         message = "`odeint` takes its times as floats."
         return Finding(message, [Blame(times)], [fix], times.site, proof=Proof.ROOT)
     return None

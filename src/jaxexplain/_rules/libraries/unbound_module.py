@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.templates import arguments_of
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._libraries import haiku, linen
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._source.class_bodies import fields_set_in
 from jaxexplain._source.definitions import function_definition
 from jaxexplain._source.site import Site
@@ -40,12 +41,14 @@ def _called(evidence: Evidence, site: Site) -> Finding | None:
         return None
     name, given = _through_apply(site, module) or ("layer", ", ".join(arguments_of(site)))
     written = site.called.owner if "method=" in given else site.called
-    fix = Remedy(
+    fix = Candidate(
         "make its variables once with `init`, and run it with `apply`.",
         f"variables = {name}.init(key, {given})\n{name}.apply(variables, {given})",
     )
     if any(call.package == "flax" and call.entered for call in evidence.calls):
-        fix = Remedy("make it in `setup` or a compact method, or give it to the parent as a field.")
+        fix = Candidate(
+            "make it in `setup` or a compact method, or give it to the parent as a field."
+        )
     message = "A linen module holds no parameters, so it cannot be called by itself."
     return Finding(message, [Blame(Value("module", module, written))], [fix], proof=Proof.ROOT)
 
@@ -61,12 +64,12 @@ def _setup_field(evidence: Evidence, site: Site) -> Finding | None:
     )
     if made is None:
         return None
-    fix = Remedy(
+    fix = Candidate(
         "bind the module to its variables first.", f"{site.owner.code}.bind(variables).{name}"
     )
     outside = (f.site for f in evidence.user_frames if f.locals.get("self") is not module)
     if (call := next(outside, None)) and call != site and (entry := _through_apply(call, module)):
-        fix = Remedy("run it through `apply`.", "{}.apply(variables, {})".format(*entry))
+        fix = Candidate("run it through `apply`.", "{}.apply(variables, {})".format(*entry))
     return Finding(
         f"`{name}` is set in `{cls}.setup`, which runs only inside `init` and `apply`.",
         [Culprit(site.brief, f"is read outside them, and is set at {made.where}")],
@@ -85,8 +88,8 @@ def _needs_variables(evidence: Evidence, site: Site) -> Finding | None:
         "those only inside `init` and `apply`, or once it is bound.",
         [Blame(Value("module", module, owner), f"an unbound `{type(module).__name__}`")],
         [
-            Remedy("use the variables that `init` returns: they are a plain dict."),
-            Remedy("bind it first.", f"{owner.code}.bind(variables)"),
+            Candidate("use the variables that `init` returns: they are a plain dict."),
+            Candidate("bind it first.", f"{owner.code}.bind(variables)"),
         ],
         proof=Proof.ROOT,
     )
@@ -99,14 +102,14 @@ def _haiku(evidence: Evidence, site: Site) -> Finding | None:
         return Finding(
             "Haiku has keys to give only inside a transformed function, from the one it is given.",
             [Culprit(site.brief, "runs outside one")],
-            [Remedy("out here, make a key yourself.", f"{ref('jax.random.key')}(0)")],
+            [Candidate("out here, make a key yourself.", f"{ref('jax.random.key')}(0)")],
             proof=Proof.ROOT,
         )
     return Finding(
         f"Haiku's modules and parameters exist only inside `{ref('haiku.transform')}`.",
         [Culprit(site.brief, "runs outside one")],
         [
-            Remedy(
+            Candidate(
                 "make and call it inside the function that is transformed.",
                 f"model = {ref('haiku.transform')}(forward)\nparams = model.init(key, x)\n"
                 "model.apply(params, key, x)",

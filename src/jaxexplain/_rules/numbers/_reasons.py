@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.numbers.births import Birth, Reason
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 
@@ -61,15 +61,15 @@ def account(birth: Birth) -> str:
     return _ACCOUNTS[birth.reason].format(dtype=birth.dtype, kind=kind)
 
 
-def remedies(birth: Birth, site: Site | None, running: Iterable[str] = ()) -> list[Remedy]:
+def remedies(birth: Birth, site: Site | None, running: Iterable[str] = ()) -> list[Candidate]:
     if birth.unselected and birth.reason not in (Reason.INPUT, Reason.OUT_OF_RANGE):
         return [_double_where(birth, site)]
     functions = birth.place.functions if birth.place else running
     match birth.reason:
         case Reason.INPUT:
             return [
-                Remedy("drop or impute those entries where the data is loaded."),
-                Remedy("if an earlier step computed it, run `find_nan` on that step."),
+                Candidate("drop or impute those entries where the data is loaded."),
+                Candidate("if an earlier step computed it, run `find_nan` on that step."),
             ]
         case Reason.CONSTANT:
             return _for_constant(birth)
@@ -77,8 +77,8 @@ def remedies(birth: Birth, site: Site | None, running: Iterable[str] = ()) -> li
             return _for_log(birth, _operand(site))
         case Reason.LOG_OF_NEGATIVE | Reason.ROOT_OF_NEGATIVE:
             return [
-                Remedy(f"if it is learnt, keep it positive with `{ref('jax.nn.softplus')}`."),
-                Remedy(
+                Candidate(f"if it is learnt, keep it positive with `{ref('jax.nn.softplus')}`."),
+                Candidate(
                     "if rounding takes it below zero, put a floor under it.",
                     f"{_MAXIMUM}({_operand(site)}, 1e-12)",
                 ),
@@ -87,23 +87,23 @@ def remedies(birth: Birth, site: Site | None, running: Iterable[str] = ()) -> li
             below = _denominator(site)
             guard = f"{_WHERE}({below} == 0, 1, {below})"
             return [
-                Remedy("where the denominator may be zero, divide by one there.", guard),
-                Remedy("if it is a norm or a spread, add a small epsilon to it."),
+                Candidate("where the denominator may be zero, divide by one there.", guard),
+                Candidate("if it is a norm or a spread, add a small epsilon to it."),
             ]
         case Reason.EXP_OVERFLOW:
             stable = ", ".join(
                 f"`{ref(f'jax.nn.{n}')}`" for n in ("softmax", "sigmoid", "softplus")
             )
             return [
-                Remedy(f"use a form that does not overflow: `{_LOGSUMEXP}`, {stable}."),
-                Remedy("subtract the largest exponent first, or stay in log space."),
+                Candidate(f"use a form that does not overflow: `{_LOGSUMEXP}`, {stable}."),
+                Candidate("subtract the largest exponent first, or stay in log space."),
             ]
         case Reason.OVERFLOW:
             is_narrow = birth.dtype == "float16"
             return [
-                Remedy("compute this part in float32, or use bfloat16, which has its range.")
+                Candidate("compute this part in float32, or use bfloat16, which has its range.")
                 if is_narrow
-                else Remedy(
+                else Candidate(
                     "find why the values are so large. The usual reasons are a step size or a "
                     "learning rate that is too high, and data or activations that are not scaled."
                 )
@@ -112,17 +112,17 @@ def remedies(birth: Birth, site: Site | None, running: Iterable[str] = ()) -> li
             is_table = any(name.startswith("Embed") for name in functions)
             size = "the layer's `num_embeddings`" if is_table else "that axis"
             return [
-                Remedy(f"make {size} larger than the largest index, or correct the indices."),
-                Remedy(
+                Candidate(f"make {size} larger than the largest index, or correct the indices."),
+                Candidate(
                     "if they stand for padding, replace them with 0 first, and mask the result."
                 ),
             ]
         case Reason.OUTSIDE_DOMAIN:
-            return [Remedy(f"keep its argument just inside the domain, with `{_CLIP}`.")]
+            return [Candidate(f"keep its argument just inside the domain, with `{_CLIP}`.")]
         case Reason.NOT_POSITIVE_DEFINITE | Reason.SINGULAR:
             jitter = f"matrix + 1e-6 * {ref('jax.numpy.eye')}(len(matrix))"
-            least = Remedy(f"if its rank is low, use `{ref('jax.numpy.linalg.lstsq')}`.")
-            add = Remedy("add to its diagonal, in proportion to its scale.", jitter)
+            least = Candidate(f"if its rank is low, use `{ref('jax.numpy.linalg.lstsq')}`.")
+            add = Candidate("add to its diagonal, in proportion to its scale.", jitter)
             return [add, least] if birth.reason is Reason.SINGULAR else [add]
         case Reason.SLOPE:
             return for_slope(birth.subject, site)
@@ -142,63 +142,71 @@ def _denominator(site: Site | None) -> str:
     return named or "denominator"
 
 
-def _double_where(birth: Birth, site: Site | None) -> Remedy:
+def _double_where(birth: Birth, site: Site | None) -> Candidate:
     value = (
         _denominator(site) if site and getattr(site.form, "operator", "") == "/" else _operand(site)
     )
     harmless = "0.0" if birth.reason is Reason.EXP_OVERFLOW else "0.5"
-    return Remedy(
+    return Candidate(
         "use `where` twice: first to give the operation a harmless input on the unselected side.",
         f"safe = {_WHERE}(selected, {value}, {harmless})\n{_WHERE}(selected, f(safe), otherwise)",
     )
 
 
-def _for_constant(birth: Birth) -> list[Remedy]:
+def _for_constant(birth: Birth) -> list[Candidate]:
     turned = birth.turned.functions if birth.turned else set()
     if birth.is_nan:
-        return [Remedy("replace it with a finite value before anything computes with it.")]
+        return [Candidate("replace it with a finite value before anything computes with it.")]
     lowest = f"{ref('jax.numpy.finfo')}(x.dtype).min"
     if any("softmax" in name or "logsumexp" in name for name in turned):
         return [
-            Remedy("a whole row is masked. Mask with a finite number, and zero that row.", lowest)
+            Candidate(
+                "a whole row is masked. Mask with a finite number, and zero that row.", lowest
+            )
         ]
-    return [Remedy(f"use a large finite number, or select with `{_WHERE}` in place of arithmetic.")]
-
-
-def _for_log(birth: Birth, operand: str) -> list[Remedy]:
-    made = birth.operand
-    names = made.functions | {made.primitive} if made else set()
-    if any(name.endswith("softmax") for name in names):
-        return [Remedy(f"take `{ref('jax.nn.log_softmax')}` of the logits, in one step.")]
-    if "logistic" in names:
-        return [Remedy(f"take `{ref('jax.nn.log_sigmoid')}` of the logit, in one step.")]
     return [
-        Remedy(f"if it underflowed, stay in log space, with `{_LOGSUMEXP}` or `log_sigmoid`.")
-        if names & {"reduce_sum", "reduce_prod", "exp", "sub"}
-        else Remedy(f"for `p * log(p)`, use `{ref('jax.scipy.special.xlogy')}`, which is 0 at 0."),
-        Remedy("put a floor under it.", f"{_MAXIMUM}({operand}, 1e-12)"),
+        Candidate(f"use a large finite number, or select with `{_WHERE}` in place of arithmetic.")
     ]
 
 
-def for_slope(primitive: str, site: Site | None) -> list[Remedy]:
+def _for_log(birth: Birth, operand: str) -> list[Candidate]:
+    made = birth.operand
+    names = made.functions | {made.primitive} if made else set()
+    if any(name.endswith("softmax") for name in names):
+        return [Candidate(f"take `{ref('jax.nn.log_softmax')}` of the logits, in one step.")]
+    if "logistic" in names:
+        return [Candidate(f"take `{ref('jax.nn.log_sigmoid')}` of the logit, in one step.")]
+    return [
+        Candidate(f"if it underflowed, stay in log space, with `{_LOGSUMEXP}` or `log_sigmoid`.")
+        if names & {"reduce_sum", "reduce_prod", "exp", "sub"}
+        else Candidate(
+            f"for `p * log(p)`, use `{ref('jax.scipy.special.xlogy')}`, which is 0 at 0."
+        ),
+        Candidate("put a floor under it.", f"{_MAXIMUM}({operand}, 1e-12)"),
+    ]
+
+
+def for_slope(primitive: str, site: Site | None) -> list[Candidate]:
     if primitive in ("sqrt", "cbrt", "pow"):
         is_norm = bool(site and site.method == "norm")
         inner = f"{ref('jax.numpy.sum')}(x**2, axis)" if is_norm else _operand(site)
         root = f"{ref('jax.numpy.sqrt')}({inner} + 1e-12)" if primitive == "sqrt" else None
         return [
-            Remedy("add a small epsilon under the root. Adding it afterwards does not help.", root),
-            Remedy(
+            Candidate(
+                "add a small epsilon under the root. Adding it afterwards does not help.", root
+            ),
+            Candidate(
                 "leave out the points at zero, such as a distance to itself, by a double `where`."
             ),
         ]
     if primitive in ("acos", "asin", "acosh"):
-        return [Remedy(f"keep its argument a little inside the domain, with `{_CLIP}`.")]
+        return [Candidate(f"keep its argument a little inside the domain, with `{_CLIP}`.")]
     if primitive in ("eigh", "eig", "svd"):
         return [
-            Remedy("if the values alone are needed, compute no vectors."),
-            Remedy("separate the equal values, with a small diagonal of distinct numbers."),
+            Candidate("if the values alone are needed, compute no vectors."),
+            Candidate("separate the equal values, with a small diagonal of distinct numbers."),
         ]
-    return [Remedy("keep its input away from that point, with an epsilon or a double `where`.")]
+    return [Candidate("keep its input away from that point, with an epsilon or a double `where`.")]
 
 
 def steep_call(site: Site) -> tuple[Site, str, str] | None:

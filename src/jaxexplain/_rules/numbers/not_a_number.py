@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.templates import arguments_of
 from jaxexplain._evidence.calls import DIFFERENTIATORS
@@ -16,7 +17,7 @@ from jaxexplain._evidence.numbers.search import Outcome
 from jaxexplain._evidence.numbers.stopped import birth_at_the_stop
 from jaxexplain._jax.derivatives import stack_of_equation
 from jaxexplain._libraries import numpyro
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._rules.numbers._reasons import account, for_slope, kind_of, remedies, steep_call
 from jaxexplain._source.instructions import first_site
 from jaxexplain._source.site import Site
@@ -116,7 +117,9 @@ def _stopped(evidence: Evidence) -> Finding:
         message, culprits = _headline(birth, site), [_culprit(birth, site)]
         fixes = remedies(birth, site, [frame.code.co_qualname for frame in evidence.below])
         note = "JAX stops at the first one, even if a `where` would discard it."
-    search = Remedy("let `find_nan` follow it from the result back to its line.", _search(evidence))
+    search = Candidate(
+        "let `find_nan` follow it from the result back to its line.", _search(evidence)
+    )
     return Finding(message, culprits, [*fixes[:2], search], site, [note], Proof.ROOT, trail=[])
 
 

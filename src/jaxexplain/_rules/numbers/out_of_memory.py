@@ -5,18 +5,19 @@ from __future__ import annotations
 import math
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.sizes import Alive, Made, bytes_of, largest_alive, largest_values
 from jaxexplain._jax import memory
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._source import forms
 
 MAX_SHOWN = 3
 NEGLIGIBLE = 0.01  # of the largest size in the report
 _CHUNKS = f"{ref('jax.lax.map')}(function, rows, batch_size=256)"
-_SMALLER = Remedy("use a smaller batch, and accumulate the gradient over several.")
-_RECOMPUTE = Remedy(
+_SMALLER = Candidate("use a smaller batch, and accumulate the gradient over several.")
+_RECOMPUTE = Candidate(
     f"put `{ref('jax.checkpoint')}` on each block or loop body, so that the backward pass computes "
     "its values again and does not keep them."
 )
@@ -81,9 +82,9 @@ def _is_spread(made: Made) -> bool:
     return len(made.operands) == 2 and 4 * max(map(math.prod, made.operands)) <= made.type.size
 
 
-def _fixes(largest: Made | None, alive: list[Alive], wanted: int) -> list[Remedy | None]:
+def _fixes(largest: Made | None, alive: list[Alive], wanted: int) -> list[Candidate | None]:
     hoard = next((each for each in alive if each.count > 100), None)
-    release = Remedy(
+    release = Candidate(
         "let go of the arrays that you no longer need. For a log, keep "
         f"`{ref('jax.device_get')}(x)` or `float(x)`."
     )
@@ -95,19 +96,21 @@ def _fixes(largest: Made | None, alive: list[Alive], wanted: int) -> list[Remedy
     if _is_spread(largest):
         return [
             _squeezed(largest),
-            Remedy("if every pair is meant, compute it in chunks.", _CHUNKS),
+            Candidate("if every pair is meant, compute it in chunks.", _CHUNKS),
         ]
     is_differentiated = "jvp" in largest.transformations
     if "vmap" in largest.transformations and not is_differentiated:
-        return [Remedy("map over the batch in chunks, in place of `vmap`.", _CHUNKS)]
+        return [Candidate("map over the batch in chunks, in place of `vmap`.", _CHUNKS)]
     if is_differentiated:
         return [_RECOMPUTE, _SMALLER] if largest.is_stacked else [_SMALLER, _RECOMPUTE]
     if largest.is_stacked:
-        return [Remedy("return less from each step: add it up in the carry, or keep every n-th.")]
-    return [Remedy("make that value smaller, or compute it in chunks.", _CHUNKS)]
+        return [
+            Candidate("return less from each step: add it up in the carry, or keep every n-th.")
+        ]
+    return [Candidate("make that value smaller, or compute it in chunks.", _CHUNKS)]
 
 
-def _squeezed(made: Made) -> Remedy | None:
+def _squeezed(made: Made) -> Candidate | None:
     """A column meets a vector of its own length."""
     (first, second), form = made.operands, made.site.form
     column = 0 if first == (*second, 1) else 1 if second == (*first, 1) else None
@@ -118,4 +121,4 @@ def _squeezed(made: Made) -> Remedy | None:
         return None  # the axis was put there for this
     code = written.code if written.path or written.called else f"({written.code})"
     summary = "a column and a vector broadcast to a square. For one result an item, squeeze it."
-    return Remedy(summary, f"{code}.squeeze(-1)")
+    return Candidate(summary, f"{code}.squeeze(-1)")

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.compilations import Change, Churn, Compiled
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._libraries.assertions import traced_too_often
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source.definitions import function_definition
 
 RECOMPILES = "recompiles"
 _DATACLASS = ref("dataclasses.dataclass")
-_PAD = Remedy("pad it to one shape, or to a few such as powers of two, and mask the padding.")
+_PAD = Candidate("pad it to one shape, or to a few such as powers of two, and mask the padding.")
 
 
 @rule(RECOMPILES)
@@ -27,8 +28,8 @@ def recompiles(evidence: Evidence) -> Finding | None:
         "dtype or static value of an argument.",
         [Blame(each) for each in call.arguments if each.site][:4],
         [
-            Remedy("give it the same shapes in every call: pad a last, short batch."),
-            Remedy(f"if the reason is not plain, take the limit off and run under `{watch}()`."),
+            Candidate("give it the same shapes in every call: pad a last, short batch."),
+            Candidate(f"if the reason is not plain, take the limit off and run under `{watch}()`."),
         ],
         proof=Proof.ROOT,
         is_symptom=True,
@@ -48,7 +49,7 @@ def from_churn(churn: Churn, compiled: Compiled) -> Finding:
             what = f"({made.where}) " if made else ""
             what += f"is {'wrapped' if is_wrapped else 'made'} anew for each call"
             fixes = [
-                Remedy(
+                Candidate(
                     f"make it once, with `{ref('jax.jit')}`, outside the loop. Pass what it closes "
                     "over as arguments."
                 )
@@ -57,15 +58,15 @@ def from_churn(churn: Churn, compiled: Compiled) -> Finding:
             what, fixes = f"has had {count} shapes, lately {listing([*churn.texts[-3:]])}", [_PAD]
         case Change.DTYPE:
             what = f"has been {listing([*churn.texts])}"
-            fixes = [Remedy("give it one dtype.", f"{ref('jax.numpy.asarray')}(x, dtype=float)")]
+            fixes = [Candidate("give it one dtype.", f"{ref('jax.numpy.asarray')}(x, dtype=float)")]
         case Change.STRUCTURE:
             what = f"has had {count} structures, lately a {kind}"
-            fixes = [Remedy("keep its keys and length fixed: fill an array of a fixed size.")]
+            fixes = [Candidate("keep its keys and length fixed: fill an array of a fixed size.")]
         case Change.IDENTITY:
             what = f"is static, and a new `{kind}` each time, which has no `__eq__`"
-            frozen = Remedy(f"have `{kind}` compare by value.", f"@{_DATACLASS}(frozen=True)")
+            frozen = Candidate(f"have `{kind}` compare by value.", f"@{_DATACLASS}(frozen=True)")
             is_function = kind in ("function", "partial")
-            fixes = [Remedy("make it once, outside the loop."), *[frozen] * (not is_function)]
+            fixes = [Candidate("make it once, outside the loop."), *[frozen] * (not is_function)]
         case _:
             what = f"is static, and has had {count} different values"
             is_number, is_listed = (
@@ -78,9 +79,9 @@ def from_churn(churn: Churn, compiled: Compiled) -> Finding:
                 else f"make it an array with `{ref('jax.numpy.asarray')}`, in no static field"
             )
             fixes = [
-                Remedy(f"if it sets no shape, pass it traced: {how}.")
+                Candidate(f"if it sets no shape, pass it traced: {how}.")
                 if is_number
-                else Remedy("take what changes out of it, and pass that as an array.")
+                else Candidate("take what changes out of it, and pass that as an array.")
             ]
     return Finding(
         f"{name} has been compiled {churn.count} times, which lost {churn.seconds:.2g} s.",

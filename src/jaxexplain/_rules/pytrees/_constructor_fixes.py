@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.class_bodies import as_factory
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_member, insert_after, insert_before, remove
 from jaxexplain._edits.pytree_methods import bypass, methods, rewritten_unflatten
 from jaxexplain._evidence.classes.pytree_class import PytreeClass
 from jaxexplain._rules.effects import Revival
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.pytrees._field_split import quoted_names
 from jaxexplain._source import forms
 from jaxexplain._source.class_bodies import body_of, decorator
@@ -22,7 +22,7 @@ from jaxexplain._values.registry import dataclass_fields, registration
 TYPE_CHECKERS = {"jaxtyping": "jaxtyped", "beartype": "beartype", "typeguard": "typechecked"}
 
 
-def constructor_fixes(node: PytreeClass, method: str, is_type_check: bool) -> list[Remedy]:
+def constructor_fixes(node: PytreeClass, method: str, is_type_check: bool) -> list[Candidate]:
     name, definition = node.name, node.definition
     if registration(node.cls) is None:  # a namedtuple
         code = (
@@ -32,7 +32,9 @@ def constructor_fixes(node: PytreeClass, method: str, is_type_check: bool) -> li
         )
         edits = [insert_after(definition, code, blank_lines=2)] if definition else []
         return [
-            Remedy("have JAX rebuild it with `_make`, which does not run `__new__`.", code, edits)
+            Candidate(
+                "have JAX rebuild it with `_make`, which does not run `__new__`.", code, edits
+            )
         ]
     if not node.library:
         return [_skip_constructor(node)]
@@ -40,15 +42,15 @@ def constructor_fixes(node: PytreeClass, method: str, is_type_check: bool) -> li
     if not is_type_check:
         written = member(definition, method) if definition else None
         summary = f"move `{method}` into a classmethod, and make instances with `{name}.create`."
-        return [Remedy(summary, edits=as_factory(written) if written else [])]
+        return [Candidate(summary, edits=as_factory(written) if written else [])]
     checker = decorator(definition, *map(".".join, TYPE_CHECKERS.items()))
     what = f"`@{(checker.called or checker).brief}`" if checker else "the type checker"
     summary = f"remove {what} from the class, and check the functions that take it instead."
     other = "keep the checks, and make it an `equinox.Module`, which is rebuilt without `__init__`."
-    return [Remedy(summary, edits=[remove(checker)] if checker else []), Remedy(other)]
+    return [Candidate(summary, edits=[remove(checker)] if checker else []), Candidate(other)]
 
 
-def _skip_constructor(node: PytreeClass) -> Remedy:
+def _skip_constructor(node: PytreeClass) -> Candidate:
     summary = "rebuild it with `object.__new__`, so that `__init__` runs only when you call it."
     definition, (data, static), edits = node.definition, node.carried, []
     if dataclass_fields(node.cls):
@@ -61,14 +63,16 @@ def _skip_constructor(node: PytreeClass) -> Remedy:
         code = bypass(node.cls, node.flatten.packing)
         edits = rewritten_unflatten(node, node.flatten.packing, constructs=False)
     else:
-        return Remedy(summary, "new = object.__new__(cls)\nnew.field = ...  # each one\nreturn new")
+        return Candidate(
+            summary, "new = object.__new__(cls)\nnew.field = ...  # each one\nreturn new"
+        )
     fields = dict.fromkeys([*node.assignments, *(f.name for f in declared_fields(node.cls))])
     if derived := [name for name in fields if name not in (*data, *static)]:
         more = f"Compute {quoted_names(derived)} in a property, or carry it through flatten too."
-        return Remedy(f"{summary} {more}", code)
+        return Candidate(f"{summary} {more}", code)
     are_stored = {*data, *static} <= {*fields, *node.stores.values()}
     is_meant = _only_stores(node, [*data, *static])
-    return Remedy(summary, code, edits if are_stored else [], is_meant, effect=Revival())
+    return Candidate(summary, code, edits if are_stored else [], is_meant, effect=Revival())
 
 
 def _only_stores(node: PytreeClass, fields: list[str]) -> bool:

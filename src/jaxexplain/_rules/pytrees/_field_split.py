@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.pytree_methods import repacked
 from jaxexplain._evidence.calls import CONTROL_FLOW, DIFFERENTIATORS, Call
 from jaxexplain._evidence.classes.pytree_class import PytreeClass
 from jaxexplain._evidence.field_uses import assignment_to, concrete_use
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._libraries.static_fields import make_data
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
 from jaxexplain._source.definitions import function_definition
@@ -91,12 +91,12 @@ def _refuses(call: Call, numbers: list[Any]) -> bool:
     return all(type(number) is bool for number in numbers)
 
 
-def to_data(node: PytreeClass, names: Sequence[str]) -> Remedy:
+def to_data(node: PytreeClass, names: Sequence[str]) -> Candidate:
     """The fix that turns static fields of a node into data."""
     shown, (data, static) = quoted_names(names) or "it", node.carried
     if node.unflatten is None:
-        return Remedy(f"make {shown} a data field, not static.", edits=make_data(node, names))
+        return Candidate(f"make {shown} a data field, not static.", edits=make_data(node, names))
     is_known = names and {*names} <= {*static} and node.flatten and node.flatten.is_plain
     kept = [name for name in static if name not in names]
     edits = repacked(node, [*data, *names], kept) if is_known else []
-    return Remedy(f"move {shown} from the aux_data to the children.", edits=edits)
+    return Candidate(f"move {shown} from the aux_data to the children.", edits=edits)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, insert_after, insert_before, replace
 from jaxexplain._edits.pytree_methods import repacked, rewritten_flatten, rewritten_unflatten
@@ -11,7 +12,6 @@ from jaxexplain._evidence.classes.contract import Breach, Fault
 from jaxexplain._evidence.classes.flattening import names_in
 from jaxexplain._evidence.classes.pytree_class import PytreeClass
 from jaxexplain._rules.effects import Revival
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.pytrees._field_split import quoted_names
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
@@ -20,17 +20,17 @@ from jaxexplain._source.site import Site
 from jaxexplain._values.records import holds_array
 
 
-def repair(node: PytreeClass, breach: Breach, values: dict[str, Any]) -> Remedy:
+def repair(node: PytreeClass, breach: Breach, values: dict[str, Any]) -> Candidate:
     """`values` are the fields of an instance, if there is one."""
     flatten, unflatten = node.flatten, node.unflatten
     match breach.fault:
         case Fault.SIGNATURE if unflatten:
             return _signature(unflatten)
         case Fault.NO_RETURN if unflatten:
-            return Remedy("return the instance.", edits=_return(unflatten))
+            return Candidate("return the instance.", edits=_return(unflatten))
         case Fault.PARAMETER_ORDER if unflatten:
             edits = _swapped(parameters_of(unflatten)[-2:])
-            return Remedy(
+            return Candidate(
                 "swap its parameters, to `(aux_data, children)`.",
                 edits=edits,
                 is_meant=True,
@@ -38,22 +38,22 @@ def repair(node: PytreeClass, breach: Breach, values: dict[str, Any]) -> Remedy:
             )
         case Fault.PAIR_ORDER if flatten:
             edits = _swapped(written_as(flatten.returned).items or [])
-            return Remedy("swap them, to `(children, aux_data)`.", edits=edits)
+            return Candidate("swap them, to `(children, aux_data)`.", edits=edits)
         case Fault.BARE_CHILD if flatten:
             edits = rewritten_flatten(flatten, flatten.packing[:1], flatten.packing[1])
-            return Remedy("return a one-element tuple.", edits=edits)
+            return Candidate("return a one-element tuple.", edits=edits)
         case Fault.DICT_CHILDREN:
-            return Remedy(
+            return Candidate(
                 "return the dict's values, in a tuple.", edits=repacked(node, *node.carried)
             )
         case Fault.NO_KEYS if flatten:
             summary = f"pair each child with a `{ref('jax.tree_util.GetAttrKey')}`."
-            return Remedy(summary, edits=rewritten_flatten(flatten, *flatten.packing))
+            return Candidate(summary, edits=rewritten_flatten(flatten, *flatten.packing))
         case Fault.NO_PAIR:
             names = tuple(flatten.fields if flatten else ())
             is_data = not any(type(values.get(name)) is str for name in names)
             is_flat = flatten and names and flatten.packing in (names, names[0])
-            return Remedy(
+            return Candidate(
                 "return `(children, aux_data)`: a tuple of the arrays, then static data or None.",
                 edits=rewritten_flatten(flatten, names, None)
                 if flatten and is_flat and is_data
@@ -66,19 +66,19 @@ def _swapped(pair: list[Site]) -> list[Edit]:
     return [replace(site, other.text) for site, other in zip(pair, pair[::-1], strict=True)]
 
 
-def _signature(unflatten: Site) -> Remedy:
+def _signature(unflatten: Site) -> Candidate:
     parameters, is_bound = parameters_of(unflatten), decorator(unflatten, "builtins.classmethod")
     is_marked = is_bound or decorator(unflatten, "builtins.staticmethod")
     if unflatten.parent.is_a(forms.Class) and not is_marked and len(parameters) == 3:
         # One that stores into its first parameter takes that for an instance.
         is_method = Binding(unflatten, str(parameters[0].name)).changes
         edits = [] if is_method else [insert_before(unflatten, "@classmethod")]
-        return Remedy(
+        return Candidate(
             "make it a classmethod.", "@classmethod", edits, is_meant=True, effect=Revival()
         )
     lacks_aux = len(parameters) == 1 + bool(is_bound)
     edits = [replace(parameters[-1], f"aux_data, {parameters[-1].text}")] if lacks_aux else []
-    return Remedy("give it the parameters `(aux_data, children)`.", edits=edits)
+    return Candidate("give it the parameters `(aux_data, children)`.", edits=edits)
 
 
 def _return(unflatten: Site) -> list[Edit]:
@@ -92,21 +92,21 @@ def _return(unflatten: Site) -> list[Edit]:
     return [replace(body[-1], f"return {body[-1].text}")] * body[-1].is_a(forms.Evaluation)
 
 
-def _agree(node: PytreeClass, breach: Breach, values: dict[str, Any]) -> Remedy:
+def _agree(node: PytreeClass, breach: Breach, values: dict[str, Any]) -> Candidate:
     """Keep what the flatten returns, add what it leaves out, and write the unflatten to match."""
     flatten = node.flatten if node.flatten and node.flatten.is_plain else None
     wanted = dict.fromkeys([*node.stores.values(), *breach.lost])
     absent = [name for name in wanted if name not in flatten.fields] if flatten else breach.lost
     if not absent:
-        return Remedy(
+        return Candidate(
             "take the children and the aux_data back in the same order as flatten returns them.",
             edits=rewritten_unflatten(node, flatten.packing) if flatten else [],
         )
     summary = f"carry {quoted_names(absent)} too: arrays as children, the rest as aux_data."
     if flatten is None or not {*absent} <= {*values}:
-        return Remedy(summary)
+        return Candidate(summary)
     data, static = map(names_in, flatten.packing)
     for name in absent:
         is_data = holds_array(values[name]) or (type(values[name]) is float and not static)
         (data if is_data else static).append(name)
-    return Remedy(summary, edits=repacked(node, data, static))
+    return Candidate(summary, edits=repacked(node, data, static))

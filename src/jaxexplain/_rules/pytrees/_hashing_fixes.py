@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.class_bodies import with_option
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_member, append, atom, insert_before, replace, wrap
@@ -16,7 +17,6 @@ from jaxexplain._evidence.field_uses import assignment_to, is_changed_in_place, 
 from jaxexplain._evidence.suspects import Suspect
 from jaxexplain._evidence.unhashables import Unhashable
 from jaxexplain._guard import UNKNOWN
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.pytrees._field_split import split_of
 from jaxexplain._rules.pytrees._registration import registration
 from jaxexplain._rules.static import is_hashable
@@ -35,7 +35,7 @@ from jaxexplain._values.trees import leaves
 _RECORDS = (DATACLASS, "attrs.define", "attrs.mutable", "attr.s", "attr.dataclass")
 
 
-def make_hashable(found: Unhashable) -> Remedy:
+def make_hashable(found: Unhashable) -> Candidate:
     suspect, cls = found.suspect, found.cls
     function = function_definition(suspect.call.wraps, suspect.near) if suspect.call else None
     use, made = next(iter(suspect.expressions), None), suspect.origin
@@ -50,60 +50,62 @@ def make_hashable(found: Unhashable) -> Remedy:
         is_table = all(type(row) is list and all(map(is_hashable, row)) for row in items)
         is_table &= len(items) == len(suspect.value)
         edits = [replace(site, f"tuple(map(tuple, {site.text}))")] if site and is_table else []
-        return Remedy("make it a tuple, and what it holds hashable too.", edits=edits)
+        return Candidate("make it a tuple, and what it holds hashable too.", edits=edits)
     if cls in (list, set):
         name = "tuple" if cls is list else "frozenset"
         edits = [as_tuple(site) if cls is list else wrap(site, name)] if site else []
-        return Remedy(f"make it a {name}.", f"{name}({suspect.path})", edits)
+        return Candidate(f"make it a {name}.", f"{name}({suspect.path})", edits)
     if cls is dict:
         return _for_a_dict(suspect, function, None if items else site)
     node = PytreeClass(cls, suspect.near or use)
-    return _hashed_by_fields(node, [*fields_of(suspect.value)], not items) or Remedy(
+    return _hashed_by_fields(node, [*fields_of(suspect.value)], not items) or Candidate(
         "use a hashable value in its place: a frozen dataclass, a NamedTuple or a tuple."
     )
 
 
-def _with_arrays(found: Unhashable, function: Site | None, site: Site | None) -> Remedy:
+def _with_arrays(found: Unhashable, function: Site | None, site: Site | None) -> Candidate:
     suspect, root, cls = found.suspect, found.suspect.root, found.cls
     is_needed = function and is_needed_concretely(Binding(function, root.name))
     if is_needed and is_tracer(suspect.value):
-        return Remedy("it is traced by an outer transformation: make it static there as well.")
+        return Candidate("it is traced by an outer transformation: make it static there as well.")
     if is_needed and cls is np.ndarray and suspect.value is UNKNOWN:
-        return Remedy("pass a Python number or a tuple.", "int(scalar), or tuple(array.tolist())")
+        return Candidate(
+            "pass a Python number or a tuple.", "int(scalar), or tuple(array.tolist())"
+        )
     if suspect.type and (is_needed or suspect.keys) and len(suspect.type.shape) < 2:
         if not suspect.type.shape:
             edits = [append(site, ".item()")] if site else []
-            return Remedy("pass a Python number.", f"{suspect.path}.item()", edits)
+            return Candidate("pass a Python number.", f"{suspect.path}.item()", edits)
         edits = [replace(site, f"tuple({atom(site)}.tolist())")] if site and is_needed else []
         summary = "keep it as a tuple, or pass the array as a separate argument that is not static."
-        return Remedy(summary, f"tuple({suspect.path}.tolist())", edits)
+        return Candidate(summary, f"tuple({suspect.path}.tolist())", edits)
     summary = f"remove `{root.name}` from the static arguments, so that its arrays are traced."
     edits = no_longer_static(suspect.call, root) if suspect.call else []
     if not suspect.keys and is_users_class(cls) and not is_node_class(cls):
         if suspect.value is UNKNOWN:
-            return Remedy(f"register `{cls.__name__}` as a pytree, and {summary}")
+            return Candidate(f"register `{cls.__name__}` as a pytree, and {summary}")
         register = registration(split_of([suspect.value], suspect), suspect)
         both = [*register.edits, *edits] if register.edits and edits else []
-        return Remedy(f"{register.summary[:-1]}, and {summary}", register.code, both)
+        return Candidate(f"{register.summary[:-1]}, and {summary}", register.code, both)
     kinds = {kind_of(leaf.value) for leaf in islice(leaves(root.value), 1000)}
     is_data = kinds == {Kind.ARRAY} or (cls is np.ndarray and not suspect.keys)
-    return Remedy(summary, edits=edits if is_data and not is_needed else [])
+    return Candidate(summary, edits=edits if is_data and not is_needed else [])
 
 
-def _for_a_dict(suspect: Suspect, function: Site | None, site: Site | None) -> Remedy:
+def _for_a_dict(suspect: Suspect, function: Site | None, site: Site | None) -> Candidate:
     if loaded("flax.core.FrozenDict") is not UNKNOWN:
         frozen = ref("flax.core.FrozenDict")
         edits = [wrap(site, frozen)] if site else []
-        return Remedy("make it a `FrozenDict`.", f"{frozen}({suspect.path})", edits)
+        return Candidate("make it a `FrozenDict`.", f"{frozen}({suspect.path})", edits)
     edits = []
     if site and function and not suspect.keys and calls_of(function) == [suspect.near]:
         restore = insert_before(body_of(function)[0], f"{suspect.name} = dict({suspect.name})")
         edits = [restore, replace(site, f"tuple({atom(site)}.items())")]
     summary = "pass its items as a tuple, or use a frozen dataclass or a NamedTuple in its place."
-    return Remedy(summary, f"tuple({suspect.path}.items())", edits)
+    return Candidate(summary, f"tuple({suspect.path}.items())", edits)
 
 
-def _hashed_by_fields(node: PytreeClass, fields: list[str], are_hashable: bool) -> Remedy | None:
+def _hashed_by_fields(node: PytreeClass, fields: list[str], are_hashable: bool) -> Candidate | None:
     name, definition = node.name, node.definition
     fields = fields or [*dict.fromkeys([*node.stores.values(), *node.assignments])]
     if definition is None:
@@ -111,13 +113,13 @@ def _hashed_by_fields(node: PytreeClass, fields: list[str], are_hashable: bool) 
     is_fixed = not assignment_to(fields, definition)
     if record := decorator(definition, *_RECORDS):
         edits = [with_option(record, "frozen")] * (is_fixed and not node.assignments)
-        return Remedy(
+        return Candidate(
             f"make `{name}` frozen, so that it hashes by its fields.", "frozen=True", edits
         )
     if is_subclass_of(node.cls, "pydantic.BaseModel"):
         last = bases_of(definition)[-1]
         is_free = is_fixed and are_hashable and not member(definition, "model_config")
-        return Remedy(
+        return Candidate(
             f"make `{name}` a frozen model, which hashes by its fields.",
             f"class {name}({last.text}, frozen=True): ...",
             [replace(last, f"{last.text}, frozen=True")] * is_free,
@@ -125,7 +127,7 @@ def _hashed_by_fields(node: PytreeClass, fields: list[str], are_hashable: bool) 
     if member(definition, "__eq__"):
         method = f"def __hash__(self):\n    return hash({packed(tuple(fields))})"
         summary = f"give `{name}` a `__hash__`: defining `__eq__` takes away the inherited one."
-        return Remedy(
+        return Candidate(
             summary, method, [add_member(definition, method)] * (is_fixed and are_hashable)
         )
     return None

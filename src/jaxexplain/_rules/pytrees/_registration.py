@@ -6,6 +6,7 @@ import enum
 from collections.abc import Sequence
 from dataclasses import replace
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.class_bodies import indented
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_member, insert_before
@@ -16,7 +17,6 @@ from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._libraries.pytree_classes import NNX, library_class, library_round
 from jaxexplain._libraries.static_fields import list_of
 from jaxexplain._rules.effects import Registration
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.pytrees._field_split import Split, quoted_names, split_of
 from jaxexplain._source.class_bodies import body_of
 from jaxexplain._values.arrays import is_jax_array
@@ -32,7 +32,7 @@ from jaxexplain._values.records import (
 MAX_CLASSES = 4
 
 
-def register_all(suspects: Sequence[Suspect], split: Split) -> Remedy:
+def register_all(suspects: Sequence[Suspect], split: Split) -> Candidate:
     """Register the first suspect's class, and the classes that JAX would refuse after it."""
     remedy, others = registration(split, suspects[0]), dict[type, list[object]]()
     inner = [part for name in split.data for part in contents(split.values[name])]
@@ -47,10 +47,10 @@ def register_all(suspects: Sequence[Suspect], split: Split) -> Remedy:
             edits += more
             names.append(cls.__name__)
     also = f" Do the same for {quoted_names(names)}." if names else ""
-    return Remedy(remedy.summary + also, remedy.code, edits)
+    return Candidate(remedy.summary + also, remedy.code, edits)
 
 
-def registration(split: Split, suspect: Suspect) -> Remedy:
+def registration(split: Split, suspect: Suspect) -> Candidate:
     if issubclass(split.cls, enum.Enum) or not split.values:
         return _decorated(split, ref("jax.tree_util.register_static"), "as static: it has no data")
     for method, kind in (("tree_flatten", "node"), ("tree_flatten_with_keys", "with_keys")):
@@ -65,7 +65,9 @@ def registration(split: Split, suspect: Suspect) -> Remedy:
         and (edits := library_class(library, split, split.values, split.static))
     ):
         kind = "a" if library.endswith("dataclass") else "a subclass of"
-        return Remedy(f"make `{split.name}` {kind} `{ref(library)}`{split.keeping}.", None, edits)
+        return Candidate(
+            f"make `{split.name}` {kind} `{ref(library)}`{split.keeping}.", None, edits
+        )
     return as_dataclass(split) if is_plain_dataclass(split) else with_methods(split)
 
 
@@ -77,7 +79,7 @@ def is_plain_dataclass(split: Split) -> bool:
     return is_exact and not (does_more or split.method("__init__"))
 
 
-def as_dataclass(split: Split) -> Remedy:
+def as_dataclass(split: Split) -> Candidate:
     registrar = ref("jax.tree_util.register_dataclass")
     split = replace(split, static=[*dict.fromkeys([*split.marked_static, *split.static])])
     if split.static != split.marked_static:
@@ -90,24 +92,26 @@ def as_dataclass(split: Split) -> Remedy:
     return _decorated(split, registrar, f"as a pytree{split.keeping}")
 
 
-def with_methods(split: Split, code: str | None = None) -> Remedy:
+def with_methods(split: Split, code: str | None = None) -> Candidate:
     definition, code = split.definition, code or methods(split.cls, split.data, split.static)
     decorator = f"@{ref('jax.tree_util.register_pytree_node_class')}"
     edits = []
     if definition and body_of(definition)[-1].line > definition.line:
         edits = [insert_before(definition, decorator), add_member(definition, code)]
     summary = f"register `{split.name}` as a pytree{split.keeping}."
-    return Remedy(summary, f"{decorator}\nclass {split.name}:\n{indented(code)}", edits)
+    return Candidate(summary, f"{decorator}\nclass {split.name}:\n{indented(code)}", edits)
 
 
-def _decorated(split: Split, decorator: str, how: str) -> Remedy:
+def _decorated(split: Split, decorator: str, how: str) -> Candidate:
     edits = [insert_before(split.definition, f"@{decorator}")] if split.definition else []
-    return Remedy(
+    return Candidate(
         f"register `{split.name}` {how}.", f"@{decorator}\nclass {split.name}: ...", edits
     )
 
 
-def if_certain(remedy: Remedy, evidence: Evidence, suspects: list[Suspect], split: Split) -> Remedy:
+def if_certain(
+    remedy: Candidate, evidence: Evidence, suspects: list[Suspect], split: Split
+) -> Candidate:
     """A registration is meant if the split leaves no choice, and nothing else is in the way."""
     first, is_jit = suspects[0], bool(suspects[0].call and suspects[0].call.name == "jit")
     values = [pair for each in suspects[:200] for pair in fields_of(each.value).items()]

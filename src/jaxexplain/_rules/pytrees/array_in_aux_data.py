@@ -10,6 +10,7 @@ import jax
 import numpy as np
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._evidence.classes.pytree_class import PytreeClass
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.field_uses import concrete_use
@@ -28,7 +29,7 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.pytree_errors import Complaint
 from jaxexplain._jax.pytree_frames import refused_by_nnx
 from jaxexplain._libraries.pytree_classes import as_nnx_data
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.pytrees._field_split import to_data
 from jaxexplain._values.arrays import is_array, is_tracer
 from jaxexplain._values.callees import callee_of
@@ -81,7 +82,7 @@ def array_in_aux_data(evidence: Evidence) -> Finding | None:
     )
     culprits = [Blame(field, f"{describe(field.value)}, in {inside}") for field in fields]
 
-    as_tuple = Remedy(
+    as_tuple = Candidate(
         "if it is a small constant, keep it static as a tuple. Each value compiles anew.",
         f"tuple({next(iter(names), 'array')}.tolist())",
     )
@@ -159,5 +160,5 @@ def _in_nnx(evidence: Evidence, module: Any, name: str, value: Any) -> Finding |
     return Finding(
         f"NNX treats `{node.name}.{name}` as static, but it holds arrays or modules.",
         [Culprit(f"{node.name}.{name}", f"is {describe(value)}")],
-        [Remedy(f"mark it as data with `{wrapper}`.", f"self.{name} = {wrapper}(...)", edits)],
+        [Candidate(f"mark it as data with `{wrapper}`.", f"self.{name} = {wrapper}(...)", edits)],
     )

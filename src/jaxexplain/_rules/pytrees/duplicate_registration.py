@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import remove
 from jaxexplain._evidence.classes.pytree_class import PytreeClass
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax.pytree_errors import Complaint
 from jaxexplain._jax.pytree_frames import being_registered
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 from jaxexplain._values.records import is_users_class
@@ -46,7 +47,7 @@ def duplicate_registration(evidence: Evidence) -> Finding | None:
     return Finding(
         f"`{name}` is registered as a pytree twice, {_ONLY_ONCE}.",
         [Culprit(name, f"is also registered {first}")],
-        [Remedy("keep one registration, and remove the other.", edits=edits)],
+        [Candidate("keep one registration, and remove the other.", edits=edits)],
     )
 
 
@@ -59,10 +60,10 @@ def _run_twice(name: str, site: Site | None) -> Finding:
         "for each definition."
     )
     suppress = f"with {ref('contextlib.suppress')}(ValueError):  # already registered\n    ..."
-    other = Remedy("for a class that is not yours, let the second attempt pass.", suppress)
+    other = Candidate("for a class that is not yours, let the second attempt pass.", suppress)
     before = f"was registered before, perhaps by an earlier run of {where or 'this line'}"
     return Finding(
         f"`{name}` is already registered as a pytree, {_ONLY_ONCE}.",
         [Culprit(name, before)],
-        [Remedy(summary), other],
+        [Candidate(summary), other],
     )

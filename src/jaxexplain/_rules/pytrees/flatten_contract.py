@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._evidence.classes.contract import Breach, Fault, breach_of, moves
 from jaxexplain._evidence.classes.probes import Probe
 from jaxexplain._evidence.classes.pytree_class import PytreeClass
@@ -17,7 +18,7 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.pytree_errors import Complaint
 from jaxexplain._jax.pytree_frames import being_registered
 from jaxexplain._libraries.static_fields import relisted
-from jaxexplain._rules.finding import TRACING_CAUSES, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import TRACING_CAUSES, Finding, Proof, rule
 from jaxexplain._rules.pytrees._field_split import quoted_names
 from jaxexplain._rules.pytrees._flatten_fixes import repair
 from jaxexplain._source import forms
@@ -130,7 +131,7 @@ def _incomplete_registration(evidence: Evidence, node: PytreeClass) -> Finding |
             f"`{name}` is registered by its methods, and lacks one of them.",
             [Culprit(f"{name}.{error.name}", "is not defined")],
             [
-                Remedy(
+                Candidate(
                     "define both methods under exactly these names.",
                     "def tree_flatten(self): ...  # returns (children, aux_data)\n"
                     "@classmethod\ndef tree_unflatten(cls, aux_data, children): ...",
@@ -154,6 +155,8 @@ def _incomplete_registration(evidence: Evidence, node: PytreeClass) -> Finding |
     culprits = [Culprit(f"{name}.{f}", "is in neither list") for f in missing[:4]]
     culprits += [Culprit(f"{name}.{f}", "is listed, but `__init__` lacks it") for f in unknown[:4]]
     summary = "list each field once, in `data_fields` or `meta_fields`."
-    fix = Remedy(summary, f"data_fields={data}, meta_fields={static}", relisted(node, data, static))
+    fix = Candidate(
+        summary, f"data_fields={data}, meta_fields={static}", relisted(node, data, static)
+    )
     message = f"The lists given to `register_dataclass` are not the fields of `{name}`."
     return Finding(message, culprits, [fix])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import set_option
 from jaxexplain._evidence.applications import application_of
@@ -13,7 +14,7 @@ from jaxexplain._evidence.opaque import is_method_self, opaque_leaves
 from jaxexplain._evidence.suspects import Suspect
 from jaxexplain._jax.pytree_errors import Complaint
 from jaxexplain._rules.blame import blame
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.pytrees._field_split import Split, split_of
 from jaxexplain._rules.pytrees._registration import register_all
 from jaxexplain._rules.static import static_arguments
@@ -53,10 +54,10 @@ def method_self(evidence: Evidence) -> Finding | None:
     )
 
 
-def _fixes(suspect: Suspect, call: Call, split: Split) -> list[Remedy | None]:
+def _fixes(suspect: Suspect, call: Call, split: Split) -> list[Candidate | None]:
     if call.package != "jax":
         summary = "make it a function outside the class, which takes the model and the data."
-        return [Remedy(summary), register_all([suspect], split)]
+        return [Candidate(summary), register_all([suspect], split)]
     if call.name in DIFFERENTIATORS:
         return [_option(call, "argnums", "1", "differentiate by the argument after `self`.")]
     if call.name == "vmap":
@@ -69,7 +70,7 @@ def _fixes(suspect: Suspect, call: Call, split: Split) -> list[Remedy | None]:
             "a staticmethod that takes the fields and returns their new values, and assign those."
         )
         return [
-            Remedy(summary, f"@staticmethod\n@{ref(f'jax.{call.name}')}\ndef _compute(...): ...")
+            Candidate(summary, f"@staticmethod\n@{ref(f'jax.{call.name}')}\ndef _compute(...): ...")
         ]
     register = register_all([suspect], split)
     static = None if split.assigned else static_arguments(call, [suspect.root], is_meant=False)
@@ -79,15 +80,15 @@ def _fixes(suspect: Suspect, call: Call, split: Split) -> list[Remedy | None]:
     return [register, static] if holds_array(suspect.value) else [static, register]
 
 
-def _option(call: Call, keyword: str, text: str, summary: str) -> Remedy:
+def _option(call: Call, keyword: str, text: str, summary: str) -> Candidate:
     application = application_of(call)
     is_unset = application and not application.option(keyword)
     edits = [set_option(application, keyword, text)] if application and is_unset else []
-    return Remedy(summary, f"{keyword}={text}", edits)
+    return Candidate(summary, f"{keyword}={text}", edits)
 
 
-def _transform_apply(call: Call) -> Remedy:
-    return Remedy(
+def _transform_apply(call: Call) -> Candidate:
+    return Candidate(
         "remove the decorator, and transform the module's pure `apply` function instead.",
         f"{ref(f'jax.{call.name}')}(model.apply)",
     )

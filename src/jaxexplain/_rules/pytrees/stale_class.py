@@ -6,13 +6,14 @@ import sys
 from itertools import chain
 from typing import Any
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.nodes import find_nodes, flattened_by_jax, given_to_jax
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.pytree_errors import Complaint, classes_named_twice
 from jaxexplain._rules.blame import site_of
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._values.kinds import Kind
 from jaxexplain._values.objects import attribute, is_a
 from jaxexplain._values.records import is_users_class
@@ -33,17 +34,17 @@ def stale_class(evidence: Evidence) -> Finding | None:
     if "<locals>" in cls.__qualname__:
         maker = cls.__qualname__.split(".<locals>")[-2].lstrip(".")
         message = f"Each call of `{maker}` defines a new class `{name}`. {consequence}"
-        fixes = [Remedy(f"move the definition of `{name}` out of `{maker}`, to module level.")]
+        fixes = [Candidate(f"move the definition of `{name}` out of `{maker}`, to module level.")]
     else:
         message = f"`{name}` has been defined again since this instance was made. {consequence}"
         old = stale.root.written + stale.place.suffix
         fields = f"{old}._asdict()" if issubclass(cls, tuple) else f"vars({old})"
         fixes = [
-            Remedy(
+            Candidate(
                 "create the instance again from the new class. In a notebook, re-run the "
                 "cells that make it, and those that jit functions of it."
             ),
-            Remedy("keep its values, and copy them into the new class.", f"{name}(**{fields})"),
+            Candidate("keep its values, and copy them into the new class.", f"{name}(**{fields})"),
         ]
     culprit = Blame(stale, f"an instance of an earlier `{name}`")
     return Finding(message, [culprit], fixes, site_of(stale), proof=Proof.ROOT)

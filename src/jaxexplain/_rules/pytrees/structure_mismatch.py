@@ -8,12 +8,13 @@ from typing import Any
 import jax
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.tree_literals import as_floats
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.field_uses import is_used_as_index
 from jaxexplain._evidence.mismatches import Mismatch, mismatch_in
 from jaxexplain._libraries import equinox
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.pytrees._field_split import quoted_names
 from jaxexplain._rules.pytrees._structure_fixes import structure_fixes
 from jaxexplain._rules.wording import counted, listing
@@ -61,7 +62,7 @@ def structure_mismatch(evidence: Evidence) -> Finding | None:
     )
 
 
-def _integer_parameter(mismatch: Mismatch) -> tuple[str, Remedy, bool] | None:
+def _integer_parameter(mismatch: Mismatch) -> tuple[str, Candidate, bool] | None:
     """An integer leaf that a filtered gradient lacks: why, its fix, and whether it seems meant."""
     gap, leaf = sorted(mismatch.sides(mismatch.found[0]), key=lambda side: side.value is not None)
     if not (gap.value is None and gap.keys and leaf.type and leaf.type.has(np.integer)):
@@ -74,7 +75,7 @@ def _integer_parameter(mismatch: Mismatch) -> tuple[str, Remedy, bool] | None:
     is_index = key.is_attribute and is_used_as_index(name, mismatch.call.site)
     edits = as_floats(made) if made and not is_index else []
     where = f", in `{made.brief}` ({made.where})" if made and not edits else ""
-    floats = Remedy(f"if `{name}` is to be trained, make it of floats{where}.", edits=edits)
+    floats = Candidate(f"if `{name}` is to be trained, make it of floats{where}.", edits=edits)
     return why, floats, bool(is_index or (made and made.argument(None, "dtype")))
 
 
@@ -115,5 +116,9 @@ def _wrong_number_of_leaves(evidence: Evidence) -> Finding | None:
     return Finding(
         f"`{treedef.written}` has room for exactly {wanted:,} leaves.",
         [Blame(leaves)],
-        [Remedy("pass one value for each leaf of the tree that was flattened, in the same order.")],
+        [
+            Candidate(
+                "pass one value for each leaf of the tree that was flattened, in the same order."
+            )
+        ],
     )

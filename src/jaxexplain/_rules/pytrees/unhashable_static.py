@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import wrap
 from jaxexplain._evidence.calls import Call, members_of
@@ -19,7 +20,7 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.pytree_errors import Complaint
 from jaxexplain._jax.transformations import wrapped_by
 from jaxexplain._rules.blame import site_of
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.pytrees._hashing_fixes import make_hashable
 from jaxexplain._rules.static import is_hashable, static_arguments
 from jaxexplain._values.arrays import is_array, is_jax_array, is_number, is_tracer
@@ -56,7 +57,7 @@ def _what(found: Unhashable) -> str:
     return "an array" if is_any_array else with_article(f"`{found.cls.__name__}`")
 
 
-def _static_further_out(evidence: Evidence, suspect: Suspect) -> Remedy | None:
+def _static_further_out(evidence: Evidence, suspect: Suspect) -> Candidate | None:
     """For a Python number that an outer `jit` made a tracer of."""
     sources = Flow(evidence).sources(suspect.value) if is_tracer(suspect.value) else None
     if not (sources and sources.is_complete and len(sources.inputs) == 1):
@@ -85,13 +86,13 @@ def _array_in_place(call: Call) -> Finding | None:
                 continue
             name = callee.parameter(given.position + bound)
             numbers = [a.name for a in call.arguments if type(a.value) in (int, bool, str)]
-            fix = Remedy(f"take `{name}` out of `static_argnums`.")
+            fix = Candidate(f"take `{name}` out of `static_argnums`.")
             if bound:
                 summary = "a `partial` fills the first parameters, so bind the others by keyword."
-                fix = Remedy(summary, f"{ref('functools.partial')}({callee.name}, {name}=...)")
+                fix = Candidate(summary, f"{ref('functools.partial')}({callee.name}, {name}=...)")
             elif len(numbers) == 1:
                 summary = f"make `{numbers[0]}` static in its place."
-                fix = Remedy(summary, f'static_argnames="{numbers[0]}"')
+                fix = Candidate(summary, f'static_argnames="{numbers[0]}"')
             message = f"`{name}` of `{callee.name}` is static, and an array has no hash."
             return Finding(message, [Blame(given, remark=f", and is taken for `{name}`")], [fix])
     return None
@@ -108,7 +109,7 @@ def _of_a_function(call: Call) -> Finding | None:
             return Finding(
                 f"`{call.title}` has to hash the function that it traces, and cannot.",
                 [Blame(given)],
-                [Remedy(summary, f"{partial}(function)", edits)],
+                [Candidate(summary, f"{partial}(function)", edits)],
                 given.site,
             )
     return None

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Set
 from dataclasses import replace as changed
 from types import SimpleNamespace
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.class_bodies import define_above
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import quoted, replace
@@ -15,7 +16,7 @@ from jaxexplain._evidence.opaque import is_behind_error, is_method_self, opaque_
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._libraries import linen
 from jaxexplain._rules.blame import blame, refusal, static_advice_note
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.pytrees._field_split import Split, split_of
 from jaxexplain._rules.pytrees._registration import if_certain, register_all
 from jaxexplain._rules.static import static_field, whole_arguments_static
@@ -53,7 +54,7 @@ def unregistered_class(evidence: Evidence) -> Finding | None:
 
     message = f"`{cls.__name__}` is not a pytree, so {first.user} cannot look inside it."
     static = _as_constant(alike, split, is_ours)
-    fixes: list[Remedy | None]
+    fixes: list[Candidate | None]
     if cls is SimpleNamespace:
         fixes = [_namedtuple(split)]
     elif not is_ours:
@@ -80,13 +81,15 @@ def _sentinel(evidence: Evidence) -> Finding | None:
     if not suspects:
         return None
     fixes = [
-        Remedy("use None for a value that is not there: JAX takes it for an empty tree."),
-        Remedy("if it is filled in under JAX, start with an array of the shape that it will have."),
+        Candidate("use None for a value that is not there: JAX takes it for an empty tree."),
+        Candidate(
+            "if it is filled in under JAX, start with an array of the shape that it will have."
+        ),
     ]
     return blame(suspects, refusal(suspects[0], "a bare `object()`"), fixes)
 
 
-def _as_constant(suspects: list[Suspect], split: Split, is_ours: bool) -> Remedy | None:
+def _as_constant(suspects: list[Suspect], split: Split, is_ours: bool) -> Candidate | None:
     """Keep it whole and out of tracing, if it has no arrays and does not change."""
     if holds_array(suspects[0].value) or (is_ours and split.assigned):
         return None
@@ -100,18 +103,18 @@ def _as_constant(suspects: list[Suspect], split: Split, is_ours: bool) -> Remedy
     )
 
 
-def _take_its_arrays(suspect: Suspect, split: Split) -> list[Remedy | None]:
+def _take_its_arrays(suspect: Suspect, split: Split) -> list[Candidate | None]:
     names = [name for name, value in split.values.items() if is_array(value)] or split.data
     names = [name for name in names if not name.startswith("_")]
     if suspect.role is Role.OPERAND and (not names or callable(suspect.value)):
         return []
     field, written = (names or ["field"])[0], suspect.root.written
     if suspect.role is Role.OPERAND:
-        return [Remedy("pass the field that holds the numbers.", f"{suspect.path}.{field}")]
+        return [Candidate("pass the field that holds the numbers.", f"{suspect.path}.{field}")]
     stack = ref("jax.numpy.stack")
     return [
-        Remedy("make one array for each field.", f"{stack}([x.{field} for x in {written}])"),
-        Remedy(
+        Candidate("make one array for each field.", f"{stack}([x.{field} for x in {written}])"),
+        Candidate(
             f"register `{split.name}` (`{ref('jax.tree_util.register_dataclass')}` or "
             "`register_pytree_node`), and stack the instances leaf by leaf.",
             f"{ref('jax.tree.map')}(lambda *xs: {stack}(xs), *{written})",
@@ -119,26 +122,26 @@ def _take_its_arrays(suspect: Suspect, split: Split) -> list[Remedy | None]:
     ]
 
 
-def _keep_outside(suspect: Suspect) -> Remedy:
+def _keep_outside(suspect: Suspect) -> Candidate:
     value = suspect.value
     if is_instance_of(value, *_GENERATORS):
-        return Remedy(f"pass a key from `{ref('jax.random.key')}`, and draw with `jax.random`.")
+        return Candidate(f"pass a key from `{ref('jax.random.key')}`, and draw with `jax.random`.")
     if is_a(value, Mapping):
-        return Remedy("convert it to a plain dict.", f"dict({suspect.path})")
+        return Candidate("convert it to a plain dict.", f"dict({suspect.path})")
     if is_a(value, Set) or is_instance_of(value, "collections.deque"):
         how = "sorted" if is_a(value, Set) else "list"
-        return Remedy("convert it to a list or an array.", f"{how}({suspect.path})")
-    return Remedy(
+        return Candidate("convert it to a list or an array.", f"{how}({suspect.path})")
+    return Candidate(
         "pass the arrays that it holds, in a dict or a NamedTuple, and close over the rest. Or "
         f"describe it to JAX with `{ref('jax.tree_util.register_pytree_node')}`."
     )
 
 
-def _namedtuple(split: Split) -> Remedy:
+def _namedtuple(split: Split) -> Candidate:
     """A namespace cannot be registered for one use, so give its fields a class of their own."""
     if split.static or split.assigned:
         registrar = ref("jax.tree_util.register_dataclass")
-        return Remedy(f"use a dataclass with `{registrar}` in its place{split.keeping}.")
+        return Candidate(f"use a dataclass with `{registrar}` in its place{split.keeping}.")
     site, fields = split.near, quoted(" ".join(split.values), split.near)
     code = f"Record = {ref('collections.namedtuple')}({quoted('Record', site)}, {fields})"
     calls = site.module.walk(forms.Call) if site and "Record" not in site.namespace else ()
@@ -150,4 +153,4 @@ def _namedtuple(split: Split) -> Remedy:
     ]
     edits = [replace(maker, "Record") for maker in makers]
     edits += [define_above(maker, code) for maker in sorted(makers, key=lambda m: m.line)[:1]]
-    return Remedy("use a namedtuple, which is a pytree with the same attributes.", code, edits)
+    return Candidate("use a namedtuple, which is a pytree with the same attributes.", code, edits)

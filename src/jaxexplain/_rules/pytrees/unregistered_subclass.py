@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import wrap
 from jaxexplain._edits.pytree_methods import container_methods
@@ -18,7 +19,7 @@ from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._libraries.pytree_classes import CHEX, STRUCT, decorated_like
 from jaxexplain._rules.blame import blame, static_advice_note
 from jaxexplain._rules.conversion import converted
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.pytrees._field_split import Split, split_of
 from jaxexplain._rules.pytrees._registration import (
     as_dataclass,
@@ -57,7 +58,7 @@ def unregistered_subclass(evidence: Evidence) -> Finding | None:
         register = _like_its_base(first, PytreeClass(base, split.near), split)
         fixes = [if_certain(register, evidence, suspects, split)]
     elif is_users_class(cls):
-        fixes = [_as_container(first.value, base, split), Remedy(plain, code)]
+        fixes = [_as_container(first.value, base, split), Candidate(plain, code)]
     else:
         fixes = [converted(evidence, alike, plain, code, convert, is_meant=False)]
 
@@ -70,7 +71,7 @@ def unregistered_subclass(evidence: Evidence) -> Finding | None:
     return blame(suspects, message, fixes, what=what, notes=notes, root_cause=is_root)
 
 
-def _like_its_base(suspect: Suspect, base: PytreeClass, split: Split) -> Remedy:
+def _like_its_base(suspect: Suspect, base: PytreeClass, split: Split) -> Candidate:
     known = [*base.carried[0], *base.carried[1]]
     added = [name for name in split.static if name not in (*known, *split.marked_static)]
     static = [n for n in split.values if n in (*base.carried[1], *split.marked_static, *added)]
@@ -78,7 +79,7 @@ def _like_its_base(suspect: Suspect, base: PytreeClass, split: Split) -> Remedy:
     if base.library in (STRUCT, CHEX):
         text, edits = decorated_like(base, split, added)
         summary = f"decorate `{split.name}` with `{ref(str(base.library))}`, as `{base.name}` is."
-        return Remedy(summary, f"@{text}\nclass {split.name}({base.name}): ...", edits)
+        return Candidate(summary, f"@{text}\nclass {split.name}({base.name}): ...", edits)
     if dataclass_fields(base.cls) and is_plain_dataclass(split):
         return as_dataclass(split)
 
@@ -93,7 +94,7 @@ def _like_its_base(suspect: Suspect, base: PytreeClass, split: Split) -> Remedy:
     return with_methods(split)
 
 
-def _as_container(value: Any, base: type, split: Split) -> Remedy:
+def _as_container(value: Any, base: type, split: Split) -> Candidate:
     items = [item for _, item in parts_of(value)]
     is_namespace = attribute(value, "__dict__") is value
     held = {*map(id, items)} if issubclass(base, dict) else set()

@@ -6,6 +6,7 @@ import collections
 import enum
 from typing import Any
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.class_bodies import with_option
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_member, replace, wrap
@@ -18,7 +19,7 @@ from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._jax.pytree_errors import Complaint
 from jaxexplain._jax.pytree_frames import being_flattened
 from jaxexplain._rules.blame import site_of
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
 from jaxexplain._source.class_bodies import bases_of, decorator
@@ -75,7 +76,7 @@ def _flattened(evidence: Evidence) -> Suspect:
     return whole(Value("tree", tree), evidence.call)
 
 
-def _give_order(cls: type, near: Site | None) -> Remedy | None:
+def _give_order(cls: type, near: Site | None) -> Candidate | None:
     definition, name = class_definition(cls, near), cls.__name__
     if definition is None:
         return None
@@ -84,23 +85,25 @@ def _give_order(cls: type, near: Site | None) -> Remedy | None:
         values = [attribute(member, "_value_") for member in cls.__members__.values()]
         if base.is_one_of("enum.Enum") and all(type(value) is int for value in values):
             edits = [replace(base, ref("enum.IntEnum"))]
-            return Remedy(f"make `{name}` an `IntEnum`, whose members have an order.", None, edits)
+            return Candidate(
+                f"make `{name}` an `IntEnum`, whose members have an order.", None, edits
+            )
         method = "def __lt__(self, other):\n    return self.name < other.name"
-        return Remedy(
+        return Candidate(
             f"give `{name}` an order with `__lt__`.", method, [add_member(definition, method)]
         )
     if plain := decorator(definition, DATACLASS):
         edits = [with_option(plain, "order")]
-        return Remedy(f"give `{name}` an order with `order=True`.", None, edits)
-    return Remedy(f"give `{name}` an order with `__lt__`.")
+        return Candidate(f"give `{name}` an order with `order=True`.", None, edits)
+    return Candidate(f"give `{name}` an order with `__lt__`.")
 
 
-def _other_keys(suspect: Suspect) -> list[Remedy]:
+def _other_keys(suspect: Suspect) -> list[Candidate]:
     made, ordered, edits = suspect.origin, ref("collections.OrderedDict"), []
     is_input = suspect.call and suspect.call.name in ("jit", "leaves", "flatten", "vmap", "grad")
     is_display = made and made.is_a(forms.DictDisplay, forms.Comprehension)
     if made and is_display and (is_input or suspect.role is Role.RESULT):
         edits = [replace(made, f"{ordered}()") if made.code == "{}" else wrap(made, ordered)]
-    keep = Remedy(f"use `{ordered}`, whose keys JAX keeps in their order.", None, edits)
-    rename = Remedy("use keys of one sortable type, such as string keys throughout.")
+    keep = Candidate(f"use `{ordered}`, whose keys JAX keeps in their order.", None, edits)
+    rename = Candidate("use keys of one sortable type, such as string keys throughout.")
     return [keep, rename] if edits else [rename, keep]

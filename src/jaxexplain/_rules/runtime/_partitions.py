@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, replace
 from jaxexplain._evidence.applications import application_of
@@ -11,7 +12,7 @@ from jaxexplain._evidence.calls import Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._jax.sharding_checks import Placement, is_about_result, placements
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy
+from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._rules.wording import counted
 from jaxexplain._source import forms
 from jaxexplain._source.site import part_of_display
@@ -34,19 +35,19 @@ def uneven_partition(evidence: Evidence, call: Call) -> Finding | None:
             f"`{name}` has shape {shape}, but its spec {spec} is for an array with at least "
             f"{counted(len(placement.spec), 'dimension')}.",
             culprits,
-            [Remedy(summary, edits=_shortened(call, array, len(shape)))],
+            [Candidate(summary, edits=_shortened(call, array, len(shape)))],
             site,
             proof=Proof.ROOT,
         )
     axis = placement.uneven_axes[0]
     size, parts = shape[axis], placement.parts(placement.spec[axis])
-    pad = Remedy(
+    pad = Candidate(
         f"make that axis a multiple of {parts}: pad it to {size + -size % parts} and mask the "
         f"padding{f', or drop the last {size % parts}' if size > parts else ''}.",
         f"{ref('jax.numpy.pad')}({name}, "
         f"{[(0, -size % parts * (a == axis)) for a in range(len(shape))]})",
     )
-    replicate = Remedy("if every device should have all of it, replicate it with `P()`.")
+    replicate = Candidate("if every device should have all of it, replicate it with `P()`.")
     return Finding(
         f"`{name}` has shape {shape}. Axis {axis}, of size {size}, does not divide among the "
         f"{parts} devices of the mesh axis {placement.spec[axis]!r}.",
@@ -61,7 +62,7 @@ def spec_text(spec: tuple[Any, ...]) -> str:
     return f"P({', '.join(map(repr, spec))})"
 
 
-def _other_axis(placement: Placement, axis: int) -> Remedy | None:
+def _other_axis(placement: Placement, axis: int) -> Candidate | None:
     shape, entry = placement.array.shape, placement.spec[axis]
     spec = [*placement.spec, *[None] * (len(shape) - len(placement.spec))]
     free = [
@@ -70,7 +71,7 @@ def _other_axis(placement: Placement, axis: int) -> Remedy | None:
     if not free:
         return None
     spec[axis], spec[free[0]] = None, entry
-    return Remedy(f"shard axis {free[0]}, which does divide, with `{spec_text(tuple(spec))}`.")
+    return Candidate(f"shard axis {free[0]}, which does divide, with `{spec_text(tuple(spec))}`.")
 
 
 def _holder(evidence: Evidence, call: Call, placement: Placement) -> Value:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import item, replace
 from jaxexplain._evidence.donations import Donation, donations_near
@@ -15,7 +16,7 @@ from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.array_checks import deleted_array
 from jaxexplain._jax.buffers import GIVEN_TWICE, USED_WHEN_GONE, is_deleted
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._source.operands import PATHS
 from jaxexplain._values.arrays import array_type, is_jax_array
 from jaxexplain._values.trees import leaves
@@ -40,7 +41,7 @@ def donated_buffer(evidence: Evidence) -> Finding | None:
     if not candidates:
         message = f"`{used.written}` is used after `.delete()` or a donation freed its buffer."
         summary = "use what that call returned, or copy the value before it."
-        fixes = [Remedy(summary, _copy(used.written, used.value))]
+        fixes = [Candidate(summary, _copy(used.written, used.value))]
         return Finding(message, culprits, fixes, used.site, proof=Proof.ROOT)
     # The last one above the failing line, or else the first.
     candidates.sort(key=lambda each: each.call.line)
@@ -84,27 +85,27 @@ def _copy(text: str, value: Any) -> str:
     return f"{copy}({text})" if is_jax_array(value) else f"{ref('jax.tree.map')}({copy}, {text})"
 
 
-def _fixes(evidence: Evidence, used: Value, donation: Donation, is_proved: bool) -> list[Remedy]:
+def _fixes(evidence: Evidence, used: Value, donation: Donation, is_proved: bool) -> list[Candidate]:
     given = donation.argument
     copy = _copy(item(given), used.value if given.value is UNKNOWN else given.value)
     keep = f"to keep the old value, give `{donation.function}` a copy."
-    stop = Remedy(
+    stop = Candidate(
         f"stop donating `{donation.parameter}`. That costs memory, and changes no result."
     )
     if not is_proved:
-        return [Remedy(keep, copy)]
+        return [Candidate(keep, copy)]
     if donation.call == evidence.site:
-        rebind = Remedy(
+        rebind = Candidate(
             f"an earlier run of this line gave `{given.brief}` away. If each run should continue "
             f"from the last, assign the result to `{given.brief}`."
         )
-        return [rebind, Remedy(keep, copy)]
+        return [rebind, Candidate(keep, copy)]
     if (snapshots := donation.snapshots_in(used)) and not any(map(is_deleted, _leaves(donation))):
         edits = [replace(one, _copy(one.text, one.value)) for one in snapshots]
         summary = f"`{snapshots[0].statement.brief}` shares the buffers. Copy the arrays."
-        return [Remedy(summary, edits=edits), stop]
-    newer = Remedy(f"if you meant the new value, use what `{donation.function}` returned.")
-    return [Remedy(keep, copy, [replace(given, copy)]), newer, stop]
+        return [Candidate(summary, edits=edits), stop]
+    newer = Candidate(f"if you meant the new value, use what `{donation.function}` returned.")
+    return [Candidate(keep, copy, [replace(given, copy)]), newer, stop]
 
 
 def _passed_twice(evidence: Evidence) -> Finding | None:
@@ -120,7 +121,7 @@ def _passed_twice(evidence: Evidence) -> Finding | None:
                 f"`{a}` and `{b}` are one array. A call cannot donate a buffer that it is also "
                 "given a second time.",
                 [Blame(array, f"the same {array.type} as `{a}`")],
-                [Remedy("give each its own buffer.", _copy("...", array.value), edits)],
+                [Candidate("give each its own buffer.", _copy("...", array.value), edits)],
                 proof=Proof.ROOT,
             )
     return None

@@ -5,15 +5,15 @@ from __future__ import annotations
 import jax
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace, set_keyword
 from jaxexplain._evidence.calls import members_of
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.trail import origin
 from jaxexplain._libraries.old_jax import names as old
-from jaxexplain._libraries.old_jax.modernising import Modernised, renamed_keywords
-from jaxexplain._rules.effects import Revival
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._libraries.old_jax.modernising import Modernised, renamed_keywords, safe_keywords
+from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
 from jaxexplain._source.imports import imported_by, imported_name
@@ -57,25 +57,24 @@ def _removed_name(evidence: Evidence) -> Finding | None:
         return Finding(
             f"{gone} The installed `{package}` still uses it.",
             [Culprit(dotted, f"is used by {package}, not by your code")],
-            [Remedy(f"upgrade `{package}`, or install a {title} as old as it is.")],
+            [Candidate(f"upgrade `{package}`, or install a {title} as old as it is.")],
         )
-    fix = Remedy(f"write `{today}`." if today else advice or "")
+    fix = Candidate(f"write `{today}`." if today else advice or "")
     notes: list[str | None] = []
     if site:
         file = Modernised(site.module)
-        fix = Remedy(file.advice.get(dotted, fix.summary))
+        fix = Candidate(file.advice.get(dotted, fix.summary))
         if dotted in file.changed:
             is_name = successor and today == successor.name and not site.is_a(forms.Import)
             summary = f"write `{ref(today)}`." if is_name else fix.summary
             summary = file.advice.get(dotted, summary)
             unknown = listing([f"`{name}`" for name in file.left])
             checks = [*file.checks, *[f"what to write for {unknown}"] * bool(unknown)]
-            fix = Remedy(
+            fix = Candidate(
                 summary,
                 edits=file.edits,
-                is_meant=not checks,
                 check="; ".join(checks) or None,
-                effect=Revival(),
+                safe=None if checks else file.safe,
             )
             others = listing([f"`{name}`" for name in file.changed if name != dotted])
             notes.append(others and f"The patch also updates {others}.")
@@ -120,7 +119,7 @@ def _removed_member(evidence: Evidence) -> Finding | None:
     return Finding(
         f"Arrays have no `.{name}` in {_INSTALLED}.",
         [Culprit(site.brief, "is from an older JAX")],
-        [Remedy(old.ARRAY_MEMBERS[name], edits=edits, is_meant=check is None, check=check)],
+        [Candidate(old.ARRAY_MEMBERS[name], edits=edits, check=check)],
     )
 
 
@@ -137,15 +136,14 @@ def _removed_keyword(evidence: Evidence) -> Finding | None:
     if keyword in renamed:
         new, check = renamed[keyword], old.KEYWORD_CHECKS.get(function)
         edits = renamed_keywords(site, renamed) if site and site.argument(None, keyword) else []
-        fix = Remedy(
+        fix = Candidate(
             f"write `{new}=`." if new else "pass the array first, with no keyword.",
             edits=edits,
-            is_meant=check is None,
             check=check,
-            effect=Revival(),
+            safe=safe_keywords(edits),
         )
     elif advice := old.DROPPED_KEYWORDS.get(function, {}).get(keyword):
-        fix = Remedy(advice)
+        fix = Candidate(advice)
     else:
         return None
     return Finding(
@@ -183,7 +181,7 @@ def _jit_by_position(evidence: Evidence) -> Finding | None:
     return Finding(
         f"`jit` takes its options by keyword only in {_INSTALLED}.",
         [Culprit(second.brief, "is given by position")],
-        [Remedy("name the option.", f"{keyword or 'in_shardings'}={second.code}", edits)],
+        [Candidate("name the option.", f"{keyword or 'in_shardings'}={second.code}", edits)],
         second,
     )
 
@@ -196,7 +194,10 @@ def _nnx_optimiser(evidence: Evidence) -> Finding | None:
     if last.name == "_check_wrt_wrapper":
         what = "is given no `wrt`, which says what to train"
         edit = set_keyword(site, "wrt", ref("flax.nnx.Param"))
-        fix = Remedy("pass what was the default.", edits=[edit], is_meant=True, effect=Revival())
+        fix = Candidate(
+            "pass what was the default.",
+            edits=[edit],
+        )
     elif last.name == "_check_grads_wrapper":
         what, grads = "is given the gradients alone", site.argument(0)
         made = site.called and site.called.owner and origin(site.called.owner)
@@ -207,7 +208,7 @@ def _nnx_optimiser(evidence: Evidence) -> Finding | None:
             if grads and model and is_at_hand
             else []
         )
-        fix = Remedy("pass the model first.", "optimizer.update(model, grads)", edits)
+        fix = Candidate("pass the model first.", "optimizer.update(model, grads)", edits)
     else:
         return None
     return Finding(

@@ -9,6 +9,7 @@ from typing import Any
 import jax
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import quoted, replace, set_option, wrap
 from jaxexplain._evidence.applications import application_of
@@ -17,7 +18,7 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._jax import sharding_checks as checks
 from jaxexplain._rules.arrays._operands import complaint, culprits_of, operands_of, title_of
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.runtime._partitions import spec_text, uneven_partition
 from jaxexplain._rules.wording import counted, listing
 from jaxexplain._source import forms
@@ -75,11 +76,11 @@ def _more_than_devices(call: Call) -> Finding | None:
         f"there {'is' if count == 1 else 'are'} {counted(count, 'device')}.",
         [Blame(argument.part(leaf))],
         [
-            Remedy(
+            Candidate(
                 f"give it a leading axis of {count}, so that each device gets a batch.{padding}",
                 f"{name}.reshape({count}, -1, *{name}.shape[1:])",
             ),
-            Remedy(f"use `{ref('jax.vmap')}`, which maps over any number of rows."),
+            Candidate(f"use `{ref('jax.vmap')}`, which maps over any number of rows."),
         ],
         argument.site,
         proof=Proof.ROOT,
@@ -109,12 +110,12 @@ def _unknown_axis(evidence: Evidence, call: Call) -> Finding | None:
     if known:
         has = f"{owner} has only {listing([repr(axis) for axis in known])}"
         edits = [replace(c, quoted(known[0], c)) for c in literals if len(known) == 1]
-        fix = Remedy(f"use the name that {owner} has, or rename that axis.", edits=edits)
+        fix = Candidate(f"use the name that {owner} has, or rename that axis.", edits=edits)
     else:
         has = f"{owner} has no `axis_name`"
         application = application_of(parallel[0]) if parallel else None
         edits = [set_option(application, "axis_name", quoted(name, site), 1)] if application else []
-        fix = Remedy("name the mapped axis.", f"{ref('jax.pmap')}(f, axis_name={name!r})", edits)
+        fix = Candidate("name the mapped axis.", f"{ref('jax.pmap')}(f, axis_name={name!r})", edits)
     return Finding(
         f"There is no axis {name!r}: {has}.",
         [Culprit(repr(name), f"is not an axis of {owner}")],
@@ -141,7 +142,7 @@ def _spec_count(evidence: Evidence, call: Call) -> Finding | None:
     culprit = Culprit(
         option, f"is `{written.brief}` ({written.where})" if written else "does not fit"
     )
-    fix = Remedy(
+    fix = Candidate(
         "give one spec for each value, in a tuple. `P()` replicates a value on every device."
     )
     return Finding(message, [culprit], [fix], proof=Proof.ROOT)
@@ -165,8 +166,8 @@ def _not_replicated(evidence: Evidence, call: Call) -> Finding | None:
         f"{axis}, but each device computes its own.",
         [Culprit(result.brief if result else f"{function}(...)", "differs from device to device")],
         [
-            Remedy("combine the devices' results.", f"{collective}(result, {axis})", edits),
-            Remedy(f"to keep each device's block, use `out_specs=P({axis})`."),
+            Candidate("combine the devices' results.", f"{collective}(result, {axis})", edits),
+            Candidate(f"to keep each device's block, use `out_specs=P({axis})`."),
         ],
     )
 
@@ -189,7 +190,7 @@ def _different_devices(evidence: Evidence, call: Call) -> Finding | None:
         message = f"{names} are placed differently, and one computation runs on one set of devices."
         target = f"{culprits[0].path}.sharding"
     code = f"{ref('jax.device_put')}({culprits[-1].path}, {target})"
-    return Finding(message, culprits, [Remedy("move it first.", code)])
+    return Finding(message, culprits, [Candidate("move it first.", code)])
 
 
 def _is_committed(value: Any) -> bool:
@@ -220,7 +221,7 @@ def _mesh_size(evidence: Evidence, call: Call) -> Finding | None:
         f"A mesh of shape {tuple(shape)} takes {math.prod(shape)} devices, and this program has "
         f"{jax.device_count()}.",
         [Culprit(site.brief, "is the shape of the mesh")],
-        [Remedy(f"choose sizes whose product is `{ref('jax.device_count')}()`.")],
+        [Candidate(f"choose sizes whose product is `{ref('jax.device_count')}()`.")],
         site,
     )
 
@@ -240,7 +241,7 @@ def _as_refused(evidence: Evidence, call: Call) -> Finding | None:
             f"pass the result through `{ref('jax.lax.with_sharding_constraint')}`."
         )
         message = "`out_sharding` is for `AxisType.Explicit` mesh axes, and names one that is not."
-        return Finding(message, [Blame(wanted)], [Remedy(advice)], wanted.site)
+        return Finding(message, [Blame(wanted)], [Candidate(advice)], wanted.site)
     if type(evidence.error).__name__ == "ShardingTypeError":
         advice = (
             "the mesh's axes are explicit, so JAX will not choose a sharding. Pass `out_sharding=` "
@@ -249,6 +250,6 @@ def _as_refused(evidence: Evidence, call: Call) -> Finding | None:
     return Finding(
         f"The sharding in {title_of(call)} does not fit: {complaint(evidence)}.",
         culprits_of(operands_of(call)),
-        [Remedy(advice)] if advice else [],
+        [Candidate(advice)] if advice else [],
         proof=Proof.FAILED if is_typed else Proof.PRESENT,
     )

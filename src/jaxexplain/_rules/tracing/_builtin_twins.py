@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import reduce
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, atom, replace
 from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._libraries.substitution_operands import Holds, holds, type_of
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.tracing._traced_use import TracedUse
 from jaxexplain._source import forms
 from jaxexplain._source.operands import arguments_of
@@ -20,21 +20,21 @@ _NO_BOOL = "that the result is not added up or inverted with `~`: it is no Pytho
 ASKING = tuple(f"builtins.{name}" for name in (*_OF_ONE, "bool"))
 
 
-def array_form(call: Site, use: TracedUse) -> Remedy:
+def array_form(call: Site, use: TracedUse) -> Candidate:
     """Replace this call, and the others of its kind in the function that have traced arguments."""
     if call.calls("builtins.bool") and (given := call.argument(0)):
         edits = [replace(call, f"{atom(given)}.astype(bool)")]
-        return Remedy("keep it as an array.", edits=edits, check=_NO_BOOL)
+        return Candidate("keep it as an array.", edits=edits, check=_NO_BOOL)
     others = (c for c in (call.function or call).walk(forms.Call) if c == call or is_traced(c))
     found = {other: twin for other in others if (twin := _replacement(other))}
     if call not in found:
         name = next((name for name in ("max", "min") if call.calls(f"builtins.{name}")), "sort")
         finder = ref(f"jax.numpy.arg{name}")
-        return Remedy(
+        return Candidate(
             f"compare inside JAX: compute an array of the keys, and index with its `{finder}`."
         )
     check = next(filter(None, (_difference(each, use) for each in [call, *found])), None)
-    return Remedy(
+    return Candidate(
         f"use `{found[call][0]}`, which compares inside JAX.",
         edits=[edit for _, edit in found.values()],
         is_meant=check is None,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, replace
 from jaxexplain._evidence.applications import application_of
@@ -11,7 +12,7 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.tracers import creation_stack
 from jaxexplain._libraries.stateful import is_in_nnx
-from jaxexplain._rules.finding import Finding, Proof, Remedy
+from jaxexplain._rules.finding import Finding, Proof
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
 from jaxexplain._source.definitions import function_definition
@@ -59,7 +60,7 @@ def _finding(body: Site, held: Site | None, raw: str | None, edits: list[Edit]) 
             f"pass it {where} {own}, which carries its changes out.",
             f"JAX's own `{raw}` traces",
         )
-    split = Remedy(
+    split = Candidate(
         f"take it apart with `{ref('flax.nnx.split')}`, pass the state in and out, and rebuild it "
         f"inside with `{ref('flax.nnx.merge')}`."
     )
@@ -71,7 +72,7 @@ def _finding(body: Site, held: Site | None, raw: str | None, edits: list[Edit]) 
         [Culprit(held.text, f"is {what}, whose variables belong outside the trace")]
         if held
         else [],
-        [Remedy(summary, edits=edits), split],
+        [Candidate(summary, edits=edits), split],
         held,
         proof=Proof.ROOT,
     )

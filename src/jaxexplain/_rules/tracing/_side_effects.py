@@ -6,11 +6,11 @@ from typing import Any
 
 import jax
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, remove, replace
 from jaxexplain._evidence.calls import LOOPS
 from jaxexplain._libraries.stateful import raw_name
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
 from jaxexplain._source.definitions import returns
@@ -21,29 +21,32 @@ from jaxexplain._values.arrays import array_type
 AT_ONCE = ref("jax.ensure_compile_time_eval")
 
 
-def instead_of_storing(target: Site | None, tracer: Any, by: str, traced: str) -> list[Remedy]:
+def instead_of_storing(target: Site | None, tracer: Any, by: str, traced: str) -> list[Candidate]:
     """`by` is the transformation, and `traced` the function that it traced."""
-    logging = Remedy(f"if it is only for a log, record it with `{ref('jax.debug.callback')}`.")
+    logging = Candidate(f"if it is only for a log, record it with `{ref('jax.debug.callback')}`.")
     stored, found = target and given_to(target), array_type(tracer)
     splits = target and any(c.calls("jax.random.split") for c in target.statement.walk(forms.Call))
     if splits or (found and found.has(jax.dtypes.prng_key)):
         summary = f"split the key outside {traced}, and pass the key in as an argument."
-        return [Remedy(f"{summary} Or return the new key with the result.")]
+        return [Candidate(f"{summary} Or return the new key with the result.")]
     if by == "scan" and target and not target.is_target:
         summary = "return it as the body's second output, which `scan` stacks over the steps."
-        return [Remedy(summary, "return carry, value", _as_scan_output(target)), logging]
+        return [Candidate(summary, "return carry, value", _as_scan_output(target)), logging]
     if by in LOOPS:
-        return [Remedy("make it part of the loop's carry, and read it from the result."), logging]
+        return [
+            Candidate("make it part of the loop's carry, and read it from the result."),
+            logging,
+        ]
     if stored and stored.parent.is_a(forms.Assignment) and _is_cached_constant(stored):
         statement = stored.statement
         edits = [replace(statement, f"with {AT_ONCE}():\n    {statement.code}")]
         summary = (
             "fill it before the traced call, or have JAX compute it at once, outside the trace."
         )
-        return [Remedy(summary, edits=edits)]
+        return [Candidate(summary, edits=edits)]
     aux = ", with `has_aux=True`," if by == "grad" else ""
     summary = f"return it from {traced}{aux} and store it outside."
-    return [Remedy(f"{summary} If it is state, pass the old value in as an argument."), logging]
+    return [Candidate(f"{summary} If it is state, pass the old value in as an argument."), logging]
 
 
 def _as_scan_output(log: Site) -> list[Edit]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace as changed
 from itertools import islice
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace, wrap
 from jaxexplain._evidence.calls import BRANCHINGS, Call
@@ -13,7 +14,6 @@ from jaxexplain._evidence.dependence import Input, Sources
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.values import Value
 from jaxexplain._rules import static
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.wording import listing
 from jaxexplain._source.bindings import Binding
 from jaxexplain._source.imports import called_name
@@ -33,7 +33,7 @@ def is_setting(entered: Input) -> bool:
     return entered.call.name in BRANCHINGS and is_number(entered.value)
 
 
-def keep_static(inputs: Sequence[Input]) -> Remedy | None:
+def keep_static(inputs: Sequence[Input]) -> Candidate | None:
     """Make these inputs static in each transformation that they pass through."""
     calls = dict.fromkeys(entered.call for entered in inputs)
     found = [_in_one_call(call, [each for each in inputs if each.call is call]) for call in calls]
@@ -42,14 +42,14 @@ def keep_static(inputs: Sequence[Input]) -> Remedy | None:
         return found[0] if len(found) == 1 else None
     edits = [edit for remedy in remedies for edit in remedy.edits]
     summary = f"{remedies[-1].summary} Do the same in each transformation that it passes through."
-    return Remedy(summary, remedies[-1].code, edits if all(r.edits for r in remedies) else [])
+    return Candidate(summary, remedies[-1].code, edits if all(r.edits for r in remedies) else [])
 
 
-def _in_one_call(call: Call, inputs: list[Input]) -> Remedy | None:
+def _in_one_call(call: Call, inputs: list[Input]) -> Candidate | None:
     arguments = list(dict.fromkeys(entered.argument for entered in inputs))
     names = listing([f"`{entered.path}`" for entered in inputs])
     if call.package == "jax" and call.name in BRANCHINGS:
-        return Remedy(f"close over {names}: `{call.name}` traces all that is passed through it.")
+        return Candidate(f"close over {names}: `{call.name}` traces all that is passed through it.")
     # A tracer stands for a Python number further out, which can be hashed.
     if all(
         is_tracer(a.value) or (_is_plain(a.value) and static.is_hashable(a.value))
@@ -63,29 +63,29 @@ def _in_one_call(call: Call, inputs: list[Input]) -> Remedy | None:
         return changed(found, is_meant=False)
     if all(type(a.value) is list and _is_plain(a.value) and a.site for a in arguments):
         return _converted(call, arguments, "tuple")
-    return Remedy(
+    return Candidate(
         f"pass {names} as an argument of its own, listed in `static_argnames`, or close over it "
         f"with `{ref('functools.partial')}`. `{arguments[0].name}` cannot be static as a whole."
     )
 
 
-def _as_static(call: Call, arguments: list[Value], is_meant: bool = False) -> Remedy | None:
+def _as_static(call: Call, arguments: list[Value], is_meant: bool = False) -> Candidate | None:
     hashable = [changed(argument, value=None) for argument in arguments]
     if call.package == "jax":
         return static.static_arguments(call, hashable, is_meant)
     return static.static_in_library(call, hashable)
 
 
-def _converted(call: Call, arguments: list[Value], builtin: str) -> Remedy | None:
+def _converted(call: Call, arguments: list[Value], builtin: str) -> Candidate | None:
     edits = [wrap(argument.site, builtin) for argument in arguments if argument.site]
     if call.package == "equinox":
-        return Remedy(f"pass a Python {builtin}: Equinox traces only arrays.", edits=edits)
+        return Candidate(f"pass a Python {builtin}: Equinox traces only arrays.", edits=edits)
     found = _as_static(call, arguments)
     summary = f"pass a Python {builtin}, and {found and found.summary}"
-    return found and Remedy(summary, found.code, found.edits and [*found.edits, *edits])
+    return found and Candidate(summary, found.code, found.edits and [*found.edits, *edits])
 
 
-def pass_python_number(sources: Sources) -> Remedy | None:
+def pass_python_number(sources: Sources) -> Candidate | None:
     """For a size that is passed as a scalar array: convert it at the call, where it has a value."""
     if len(sources.inputs) != 1 or not sources.is_complete or sources.operations:
         return None
@@ -95,7 +95,7 @@ def pass_python_number(sources: Sources) -> Remedy | None:
     return _converted(call, [argument], "int") if is_scalar else None
 
 
-def on_the_host(sources: Sources) -> Remedy | None:
+def on_the_host(sources: Sources) -> Candidate | None:
     """Under `jit` a call of `jax.numpy` gives a tracer, even for constants. NumPy's does not."""
     if not (sources.operations or sources.constants):
         return None
@@ -103,10 +103,10 @@ def on_the_host(sources: Sources) -> Remedy | None:
     for call in sources.operations:
         twin = called_name(call).removeprefix("jax.")
         if not (call.called and twin.startswith("numpy.") and callable(loaded(twin))):
-            return Remedy(f"compute it under `with {ref('jax.ensure_compile_time_eval')}():`.")
+            return Candidate(f"compute it under `with {ref('jax.ensure_compile_time_eval')}():`.")
         is_of_numbers = all(is_number(given.value) for given in arguments_of(call))
         edits.append(replace(call.called, (is_of_numbers and _BUILTINS.get(twin)) or ref(twin)))
-    return Remedy(
+    return Candidate(
         "compute it with Python or NumPy. While a function is traced, JAX's operations "
         "give tracers even for constants.",
         edits=[] if any(map(_is_in_shared_helper, sources.operations)) else edits,

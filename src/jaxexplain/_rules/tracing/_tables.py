@@ -6,11 +6,12 @@ from itertools import islice
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import atom, replace
 from jaxexplain._evidence.concrete_needs import Demand
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._rules.finding import Finding, Remedy
+from jaxexplain._rules.finding import Finding
 from jaxexplain._rules.tracing._traced_use import TracedUse
 from jaxexplain._source import forms
 from jaxexplain._source.conversions import converted_by
@@ -44,7 +45,7 @@ def in_table(evidence: Evidence, demand: Demand, site: Site) -> Finding | None:
     )
 
 
-def _look_up_in_jax(lookup: Site, table: Site, key: Site) -> Remedy:
+def _look_up_in_jax(lookup: Site, table: Site, key: Site) -> Candidate:
     held, is_dict = table.value, type(table.value) is dict
     items = [
         *islice(held.values() if is_dict else held if type(held) in (list, tuple) else (), 1000)
@@ -57,16 +58,16 @@ def _look_up_in_jax(lookup: Site, table: Site, key: Site) -> Remedy:
         code = f"{_SWITCH}({', '.join([key.text, listed, *operands])})"
         edits = [replace(call, code)] if call and is_counted and not keywords_of(call) else []
         summary = f"pick the function with `{_SWITCH}`. All must return the same shapes."
-        return Remedy(summary, code, edits)
+        return Candidate(summary, code, edits)
     if lookup.is_target:
         code = f"{table.code} = {table.code}.at[{key.code}].set(...)"
-        return Remedy("keep the table in a JAX array, and update it with `.at[...]`.", code)
+        return Candidate("keep the table in a JAX array, and update it with `.at[...]`.", code)
     types, indexed = [*map(array_type, items)], f"{_CONVERT}({listed})[{key.text}]"
     is_rows = all(type(each) in (list, tuple) and all(map(is_number, each)) for each in items)
     stacks = (all(types) or is_rows) and len({each and each.shape for each in types}) == 1
     if stacks and is_counted and not lookup.called:
         summary = "make the table an array, which a traced value can index."
-        return Remedy(summary, edits=[replace(lookup, indexed)])
+        return Candidate(summary, edits=[replace(lookup, indexed)])
     if stacks and is_dict and all(map(is_number, held)):
         is_float = any(each and each.has(np.floating) for each in types)
         given = lookup.argument(1)
@@ -74,8 +75,8 @@ def _look_up_in_jax(lookup: Site, table: Site, key: Site) -> Remedy:
         tests = f"[{atom(key)} == each for each in {table.text}]"
         code = f"{ref('jax.numpy.select')}({tests}, {listed}, {default})"
         summary = f"compare it with every key. One that is not in the table gives `{default}`."
-        return Remedy(summary, code, [] if is_rows else [replace(lookup, code)])
-    return Remedy(
+        return Candidate(summary, code, [] if is_rows else [replace(lookup, code)])
+    return Candidate(
         f"stack the entries into arrays and index those, or pick with `{_SWITCH}`. "
         "If they are not numbers, return the index and look it up outside the traced function.",
         None if items else indexed,

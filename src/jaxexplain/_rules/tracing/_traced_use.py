@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._evidence.calls import Call
 from jaxexplain._evidence.concrete_needs import Demand, Need, read_by_library
 from jaxexplain._evidence.dependence import Flow, Input, is_traced, tracing_call
@@ -16,7 +17,7 @@ from jaxexplain._evidence.replay.facts import How
 from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.tracers import SUGGESTS_STATIC, tracers_in
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy
+from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._rules.tracing._static_inputs import is_setting, keep_static, on_the_host
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
@@ -80,7 +81,7 @@ class TracedUse:
         return any(call.name in _REVERSE_MODE for call in self.evidence.calls)
 
     @cached_property
-    def static(self) -> Remedy | None:
+    def static(self) -> Candidate | None:
         """The fix that keeps the value out of the trace, if it is no data."""
         sources = self.sources
         if not sources.is_complete or not all(map(is_setting, sources.inputs)):
@@ -92,7 +93,7 @@ class TracedUse:
         if found is None or host is None:
             return found
         edits = [*found.edits, *host.edits] if found.edits and host.edits else []
-        return Remedy(f"{found.summary} Also {host.summary}", found.code, edits)
+        return Candidate(f"{found.summary} Also {host.summary}", found.code, edits)
 
     @property
     def varies(self) -> bool:
@@ -103,7 +104,7 @@ class TracedUse:
             if not entered.keys or type(entered.argument.value) in (dict, tuple, list)
         )
 
-    def ranked(self, for_data: Remedy, second: Remedy | None) -> list[Remedy | None]:
+    def ranked(self, for_data: Candidate, second: Candidate | None) -> list[Candidate | None]:
         """The fix for data first, or else the static one and then `second`."""
         is_data = self.static is None or (self.varies and for_data.edits)
         return [for_data, self.static] if is_data else [self.static, second]
@@ -111,7 +112,7 @@ class TracedUse:
     def finding(
         self,
         message: str,
-        fixes: Sequence[Remedy | None],
+        fixes: Sequence[Candidate | None],
         site: Site | None = None,
         note: str | None = None,
     ) -> Finding:

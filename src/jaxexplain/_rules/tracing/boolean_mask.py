@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from jaxexplain._edits.at_updates import updates
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.masks import aligned, reduce_with_mask, update_with_mask
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_argument
 from jaxexplain._evidence.concrete_needs import SIZE_OPTIONS, Demand, Need, demand_for
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.trail import origin
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.tracing._traced_use import TracedUse
 from jaxexplain._source import forms
 from jaxexplain._source.conditions import is_boolean
@@ -39,14 +40,14 @@ def boolean_mask(evidence: Evidence) -> Finding | None:
     )
 
 
-def _keep_shape(selection: Indexing, use: TracedUse) -> Remedy:
+def _keep_shape(selection: Indexing, use: TracedUse) -> Candidate:
     site, mask = selection.site, selection.index
     found = array_type(mask.value) or array_type(use.demand.tracer)
     rank = len(found.shape) if found else 1
     if site.is_target and (edits := updates([selection])):
-        return Remedy(_UPDATE, edits=edits)
+        return Candidate(_UPDATE, edits=edits)
     if any(call.calls("numpyro.sample") for call in site.statement.walk(forms.Call)):
-        return Remedy(
+        return Candidate(
             "keep all observations, and mask the likelihood. Fill the gaps with a value that is in "
             "the support, since a NaN that is masked out still reaches the gradient.",
             f"with {ref('numpyro.handlers.mask')}(mask={mask.code}):\n"
@@ -55,13 +56,13 @@ def _keep_shape(selection: Indexing, use: TracedUse) -> Remedy:
     is_simple = not selection.indices[1:]
     for each in selection.alike_in(site.statement) if is_simple else ():
         if edits := update_with_mask(each, mask.text, rank):
-            return Remedy(_UPDATE, edits=edits)
+            return Candidate(_UPDATE, edits=edits)
     tested = {part.text for part in origin(mask).walk(*PATHS)} if use.is_differentiated else ()
     if is_simple and (edits := reduce_with_mask(selection, mask.text, rank, tested)):
         summary = "keep the whole array, and give the mask to the reduction as `where=`."
-        return Remedy(summary, edits=edits)
+        return Candidate(summary, edits=edits)
     shown = aligned(mask.code, rank, selection.array) if is_simple else "mask"
-    return Remedy(
+    return Candidate(
         f"keep the shape: blank the other items with `{_WHERE}`, or reduce with `where=`. To "
         f"gather the items, take a fixed number of them with `{ref('jax.numpy.nonzero')}(..., "
         "size=)`.",
@@ -79,10 +80,10 @@ def _sized_by_values(evidence: Evidence, demand: Demand) -> Finding:
     )
     option = SIZE_OPTIONS.get(call.name) if call else None
     static = None if use.sources.inputs else use.static
-    masking = Remedy(f"keep the shape, and blank the other items with `{_WHERE}(mask, x, 0)`.")
+    masking = Candidate(f"keep the shape, and blank the other items with `{_WHERE}(mask, x, 0)`.")
     if site and call and call.name == "delete":
         edits = [add_argument(site, "assume_unique_indices=True")]
-        return use.finding(message, [Remedy("promise that no index repeats.", edits=edits)])
+        return use.finding(message, [Candidate("promise that no index repeats.", edits=edits)])
     if not (option and site and call):
         return use.finding(message, [static, masking])
     gives_tuple = call.name in ("where", "nonzero")  # with an array for each axis
@@ -90,13 +91,13 @@ def _sized_by_values(evidence: Evidence, demand: Demand) -> Finding:
     if gives_tuple and target and target.index == site and mask and is_boolean(mask):
         found = array_type(mask.value) or array_type(target.array.value)
         if edits := update_with_mask(target, mask.text, len(found.shape) if found else 1):
-            return use.finding(message, [Remedy(_UPDATE, edits=edits)])
+            return use.finding(message, [Candidate(_UPDATE, edits=edits)])
     if option == "size" and _takes_first(site, 1 + gives_tuple):
         summary = "only the first is used, so ask for one. If there is none, it is `fill_value`, 0."
-        return use.finding(message, [Remedy(summary, edits=[add_argument(site, "size=1")])])
+        return use.finding(message, [Candidate(summary, edits=[add_argument(site, "size=1")])])
     padded = " The rest is padded with `fill_value`." * (option == "size")
     summary = f"say how large the result is with `{option}=`, a Python int.{padded}"
-    fixed = Remedy(summary, f"{site.code[:-1]}, {option}=...)")
+    fixed = Candidate(summary, f"{site.code[:-1]}, {option}=...)")
     return use.finding(message, [static, fixed, masking if option == "size" else None])
 
 

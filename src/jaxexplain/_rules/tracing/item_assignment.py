@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from jaxexplain._edits.at_updates import array_and_index, rewritten, stores_like, updates
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._evidence.dependence import is_traced
@@ -15,7 +16,7 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.tracers import READ_ONLY, refused_assignment
 from jaxexplain._libraries import equinox
 from jaxexplain._rules.effects import Rebinding
-from jaxexplain._rules.finding import Blame, Finding, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, rule
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding, binding_of
 from jaxexplain._source.definitions import returns
@@ -71,10 +72,10 @@ def _out_of_sight(evidence: Evidence, array: object) -> Finding:
     call = evidence.call
     passed = (argument for argument in (call.arguments if call else ()) if argument.value is array)
     given = next(passed, Value("the array", array))
-    user, remedy = "This line", Remedy(_COPY, "x = x.at[index].set(value)")
+    user, remedy = "This line", Candidate(_COPY, "x = x.at[index].set(value)")
     if call and call.package != "jax":
         user = f"`{call.title}`"
-        remedy = Remedy(
+        remedy = Candidate(
             f"give it a NumPy copy, `{ref('numpy.array')}({given.written})`, or use a function of "
             f"JAX's that returns a new array, such as `{ref('jax.random.permutation')}` or "
             "`.at[...].set`."
@@ -92,27 +93,27 @@ def _read_only_view(array: Site) -> Finding | None:
     return Finding(
         f"`{array.brief}` is a view of a JAX array, so it is read-only too.",
         [Blame(Value(array.brief, array.value, array))],
-        [Remedy("make a copy.", edits=[replace(made.called, ref("numpy.array"))])],
+        [Candidate("make a copy.", edits=[replace(made.called, ref("numpy.array"))])],
     )
 
 
-def _make_a_new_array(evidence: Evidence, target: Indexing) -> Remedy:
+def _make_a_new_array(evidence: Evidence, target: Indexing) -> Candidate:
     (array, index), statement = array_and_index(target), target.site.statement
     stores, written = stores_like(target), rewritten(statement)
     code = written or f"{array.text} = {array.text}.at[{index}].set(...)"
 
-    def instead(summary: str, code: str, is_possible: bool) -> Remedy:
+    def instead(summary: str, code: str, is_possible: bool) -> Candidate:
         is_alone = is_possible and written and len(stores) == 1
-        return Remedy(summary, code, [replace(statement, code)] if is_alone else [])
+        return Candidate(summary, code, [replace(statement, code)] if is_alone else [])
 
     if array.owner and (rebuilt := _with_new_field(array, code.partition(" = ")[2])):
         return instead(f"build a changed copy. {_FROZEN}", rebuilt, not _obstacle(array.owner))
     if obstacle := _obstacle(array):
-        return Remedy(f"{_COPY} {obstacle}", code)
+        return Candidate(f"{_COPY} {obstacle}", code)
     binding = Binding.of(array)
     if binding and not _is_read_after(binding, statement):  # it was meant for other holders
         if binding.stores[0].is_a(forms.Parameter):
-            return Remedy(f"{_COPY} {_UNSEEN}", code)
+            return Candidate(f"{_COPY} {_UNSEEN}", code)
         if (part := assigned(array)) and part.is_a(forms.Subscript, forms.Attribute):
             whole, back = parts_of(part)[0], f"{part.text} = {array.text}"
             is_possible = whole.value is not UNKNOWN and not _is_frozen(whole.value)
@@ -122,7 +123,7 @@ def _make_a_new_array(evidence: Evidence, target: Indexing) -> Remedy:
             summary = f"build a changed copy, and put it back: `{whole.brief}` keeps the old one."
             return instead(summary, f"{code}\n{back}", is_possible)
     stores = [store for store in stores if not _obstacle(array_and_index(store)[0])]
-    return Remedy(
+    return Candidate(
         "build a changed copy, and bind it to the same name. Under `jit` nothing is copied.",
         code,
         updates(stores, convert=_may_be_numpy(array)),

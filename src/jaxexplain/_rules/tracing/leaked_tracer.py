@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from jaxexplain._diagnosis import Culprit
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import insert_after
 from jaxexplain._evidence.concrete_needs import demand_of, is_after_tracing
 from jaxexplain._evidence.escapes import definitions_of, holder_of, store_into
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax import tracers
 from jaxexplain._libraries import stateful
-from jaxexplain._rules.finding import Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._rules.functions import function_title
 from jaxexplain._rules.tracing._nnx_state import nnx_state_changed, nnx_state_escaped
 from jaxexplain._rules.tracing._side_effects import AT_ONCE, instead_of_storing
@@ -83,7 +84,7 @@ def _escaped(evidence: Evidence, tracer: Any) -> Finding:
     for maker in () if target else makers:
         if caching := _cache_decorator(maker):
             # What a cache is keyed by is hashable, so what it holds depends on no tracer.
-            remedy = Remedy(
+            remedy = Candidate(
                 "have JAX compute it at once, outside the trace. Or compute it with NumPy, or "
                 "remove the cache.",
                 edits=[insert_after(caching, f"@{AT_ONCE}()")],
@@ -131,11 +132,13 @@ def _in_library(
         for c in dict.fromkeys(calls)
         if c.called and (c.method or c.called.name) in library.effects
     ]
-    remedy = Remedy(f"move that out of the `{name}`, or use a transformation of {library.title}'s.")
+    remedy = Candidate(
+        f"move that out of the `{name}`, or use a transformation of {library.title}'s."
+    )
     if found := stateful.own_form(library, uses[0]):
         summary = f"use `{found[0]}`, which carries {state} through."
-        remedy = Remedy(summary, edits=found[1] if len(uses) == 1 else [])
-    first = Remedy("call the module once before it, so that its parameters are made outside.")
+        remedy = Candidate(summary, edits=found[1] if len(uses) == 1 else [])
+    first = Candidate("call the module once before it, so that its parameters are made outside.")
     return Finding(
         f"{f'`{function}`' if function else 'The body'} changes {state} inside JAX's own "
         f"`{name}`, so tracers escape from it.",

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from jaxexplain._edits.at_updates import stores_like, updates
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace, wrap
 from jaxexplain._evidence.concrete_needs import SIZE_OPTIONS, Demand, Need, demand_for
@@ -23,7 +24,7 @@ from jaxexplain._libraries.counterparts import (
 from jaxexplain._libraries.substitution_operands import Holds, holds
 from jaxexplain._libraries.substitutions import Substitution, edits_for
 from jaxexplain._rules.effects import Expression, Rebinding
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.tracing._traced_use import TracedUse
 from jaxexplain._source import forms
 from jaxexplain._source.imports import called_name, host_name, imported_name
@@ -50,7 +51,7 @@ def numpy_on_tracer(evidence: Evidence) -> Finding | None:
     user = f"`{site.called.brief}`" if site and site.called else "NumPy"
     message = f"{user} needs concrete numbers, but {use.subject} is {use.traced}."
     if site is None:
-        return use.finding(message, [Remedy("use `jax.numpy` or `jax.scipy` in its place.")])
+        return use.finding(message, [Candidate("use `jax.numpy` or `jax.scipy` in its place.")])
     twins = _use_twins(site, use) if host_name(site) else _transform_twin(evidence, site)
     # `np.prod(sizes)` or `math.ceil(n / 2)` of a setting is most likely meant to stay in Python.
     is_count = {type(entered.value) for entered in use.sources.inputs} in ({int}, {bool})
@@ -60,7 +61,7 @@ def numpy_on_tracer(evidence: Evidence) -> Finding | None:
     return use.finding(message, [twins or _without_twin(site, use)])
 
 
-def _use_twins(call: Site, use: TracedUse) -> Remedy | None:
+def _use_twins(call: Site, use: TracedUse) -> Candidate | None:
     """Replace this call, and all the others in its function that get a traced value."""
     own, scope = Substitution.of(call), call.function or call
     if own is None:
@@ -68,7 +69,7 @@ def _use_twins(call: Site, use: TracedUse) -> Remedy | None:
     hosts = (c for c in scope.walk(forms.Call) if c != call and host_name(c) and is_traced(c))
     calls = [*islice(hosts, MAX_SWAPS + 1)]
     if len(calls) > MAX_SWAPS:
-        return Remedy(f"use `{ref(own.twin)}`, and likewise for the many other calls here.")
+        return Candidate(f"use `{ref(own.twin)}`, and likewise for the many other calls here.")
     others = {other: Substitution.of(other) for other in calls}
     if stuck := next((other for other, found in others.items() if found is None), None):
         return _without_twin(stuck, use)
@@ -88,7 +89,7 @@ def _use_twins(call: Site, use: TracedUse) -> Remedy | None:
         for check, swap in reversed(checks.items())
     ]
     more = " The same goes for the other calls here that get a traced value." * bool(others)
-    return Remedy(
+    return Candidate(
         f"use `{ref(own.twin)}`, which JAX can trace.{more}",
         edits=[*edits_for(swaps), *kept],
         is_meant=not checks,
@@ -106,7 +107,7 @@ def _is_elementwise(call: Site) -> bool:
     return is_plain and (is_math or is_a(call.callee, np.ufunc))
 
 
-def _transform_twin(evidence: Evidence, site: Site) -> Remedy | None:
+def _transform_twin(evidence: Evidence, site: Site) -> Candidate | None:
     """For `jax.vmap(np.sin)`, or a function of NumPy's under another name."""
     wanted = [site.callee, *(call.wraps for call in evidence.failing_calls)]
     for part in site.walk(forms.Name, forms.Attribute):
@@ -126,24 +127,24 @@ def _transform_twin(evidence: Evidence, site: Site) -> Remedy | None:
                     check = found.caveat.check if found.caveat else check
                     summary = f"use `{ref(found.twin)}`, which JAX can trace."
                     edits = [replace(given, ref(found.twin))]
-                    return Remedy(summary, edits=edits, is_meant=check is None, check=check)
+                    return Candidate(summary, edits=edits, is_meant=check is None, check=check)
     return None
 
 
-def _without_twin(call: Site, use: TracedUse) -> Remedy:
+def _without_twin(call: Site, use: TracedUse) -> Candidate:
     name = called_name(call)
     if name.startswith("numpy.random."):
-        return Remedy(
+        return Candidate(
             "draw with `jax.random` and a key. NumPy would draw once, while the function is traced."
         )
     if name in ADVICE:
-        return Remedy(ADVICE[name])
+        return Candidate(ADVICE[name])
     if twin := namesake_of(name):
-        return Remedy(f"use `{ref(twin)}`{_how_it_differs(call, twin)}")
+        return Candidate(f"use `{ref(twin)}`{_how_it_differs(call, twin)}")
     function, callback = call.called.code if call.called else "function", ref("jax.pure_callback")
     given = ", ".join(part.code for part in arguments_of(call) or use.parts)
     gradient = " A callback has no derivative until `jax.custom_jvp` gives it one."
-    return Remedy(
+    return Candidate(
         f"write `{function}` with `jax.numpy` or `jax.scipy`, move it out of the traced function, "
         f"or run it on the host with `{callback}`.{gradient * use.is_differentiated}",
         f"{callback}({function}, {ref('jax.ShapeDtypeStruct')}(shape, dtype), {given})",
@@ -177,7 +178,7 @@ def _lookup(evidence: Evidence, demand: Demand, read: Indexing) -> Finding:
     return use.finding(
         f"`{read.array.brief}` is a NumPy array, and NumPy cannot index it with {use.subject}, "
         f"which is {use.traced}.",
-        [Remedy("make it a JAX array first.", edits=edits, is_meant=is_meant, check=check)],
+        [Candidate("make it a JAX array first.", edits=edits, is_meant=is_meant, check=check)],
     )
 
 
@@ -202,7 +203,7 @@ def _store(evidence: Evidence, demand: Demand, store: Indexing) -> Finding:
             is_cast = holds(array) is not Holds.FLOATS
             check = f"that the values fit the dtype of `{array.brief}`" if is_cast else swap.check
     code = f"{array.code} = {_CONVERT}({array.code}).at[{store.index.code}].set(...)"
-    fix = Remedy(
+    fix = Candidate(
         "make it with `jax.numpy`, and update it with `.at[...]`.",
         code,
         edits,

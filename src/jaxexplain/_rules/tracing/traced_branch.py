@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, replace, replace_operand
 from jaxexplain._edits.overlaps import apart
@@ -12,7 +13,7 @@ from jaxexplain._evidence.concrete_needs import Need, demand_for
 from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._libraries.hyperparameters import keep_hyperparameter_static
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.tracing._builtin_twins import ASKING, array_form
 from jaxexplain._rules.tracing._traced_use import SAME_TYPES, TracedUse
 from jaxexplain._source import forms
@@ -45,7 +46,7 @@ def traced_branch(evidence: Evidence) -> Finding | None:
         message = f"Testing {use.subject} asks for its value, not whether it was given."
         return use.finding(f"{message} It is {use.traced}, so it has none yet.", [compared], test)
     rewrite = _rewrite(asker, test, use)
-    varying = Remedy(
+    varying = Candidate(
         f"if it takes many values, leave it traced and choose with `{_WHERE}` or `{_COND}`."
     )
     fixes = use.ranked(rewrite, varying if asker.is_a(*_IFS) else None)
@@ -88,15 +89,15 @@ def _out_of_sight(use: TracedUse) -> Finding:
     message = f"`{owner}` branches on {use.subject}, which is traced and has no value yet."
     if found := keep_hyperparameter_static(evidence, use.read_by_library):
         summary = "list it in `static_args`: `inject_hyperparams` turns every number into an array."
-        return use.finding(message, [Remedy(summary, *found)])
-    fallback = Remedy(
+        return use.finding(message, [Candidate(summary, *found)])
+    fallback = Candidate(
         f"give it a Python value: close over it or name it in `static_argnames`. If it is data, "
         f"choose with `{_WHERE}` or `{_COND}`."
     )
     return use.finding(message, [use.static or fallback])
 
 
-def _compare_with_none(test: Site) -> Remedy | None:
+def _compare_with_none(test: Site) -> Candidate | None:
     """For a test of a parameter whose default is None."""
     match test.form:
         case forms.Unary("not", name):
@@ -109,14 +110,14 @@ def _compare_with_none(test: Site) -> Remedy | None:
     default = default_of(store) if store and store.is_a(forms.Parameter) else None
     if default is None or default.literal is not None:
         return None
-    return Remedy(
+    return Candidate(
         "compare it with `None`.",
         edits=[replace_operand(test, code)],
         check="that a zero is to count as given",
     )
 
 
-def _rewrite(asker: Site, test: Site, use: TracedUse) -> Remedy:
+def _rewrite(asker: Site, test: Site, use: TracedUse) -> Candidate:
     code = predicate(test)
     match asker.form:
         case forms.Assert():
@@ -124,13 +125,13 @@ def _rewrite(asker: Site, test: Site, use: TracedUse) -> Remedy:
         case forms.If(_, [*_, last]) if last.is_a(forms.Control) and last.text.startswith("raise"):
             return _check_at_run_time(asker, f"~({code})", code)
         case forms.While() if use.is_differentiated:
-            return Remedy(
+            return Candidate(
                 f"run a fixed number of rounds with `{ref('jax.lax.scan')}`, and freeze the state "
                 f"with `{_WHERE}` once it is done. `{_LOOP}` has no reverse-mode derivative."
             )
         case forms.While():
             example = f"state = {_LOOP}(keep_going, body, state)  # keep_going returns {code}"
-            return Remedy(
+            return Candidate(
                 f"write the loop with `{_LOOP}`.", example, as_jax_loop(asker), check=SAME_TYPES
             )
         case forms.If() | forms.Conditional():
@@ -139,14 +140,14 @@ def _rewrite(asker: Site, test: Site, use: TracedUse) -> Remedy:
             return array_form(asker, use)
         case forms.Logical("or", [first, other]) if not is_boolean(other):
             code = f"{_WHERE}({first.text} != 0, {first.text}, {other.text})"
-            return Remedy(f"choose with `{_WHERE}`.", edits=[replace(test, code)])
+            return Candidate(f"choose with `{_WHERE}`.", edits=[replace(test, code)])
     if not logical_operator(test):
-        return Remedy(f"keep every item, and blank those that fail the test with `{_WHERE}`.")
+        return Candidate(f"keep every item, and blank those that fail the test with `{_WHERE}`.")
     summary = "use the elementwise operators: `&` for `and`, `|` for `or`, `logical_not` for `not`."
-    return Remedy(summary, code, _with_later_tests(replace(test, code), use))
+    return Candidate(summary, code, _with_later_tests(replace(test, code), use))
 
 
-def _select(asker: Site, test: str, use: TracedUse) -> Remedy:
+def _select(asker: Site, test: str, use: TracedUse) -> Candidate:
     while is_elif(asker):
         asker = asker.parent
     is_scalar = not getattr(use.demand.tracer, "shape", ())
@@ -156,14 +157,14 @@ def _select(asker: Site, test: str, use: TracedUse) -> Remedy:
         if selection.uses_cond:
             why = f" With `{_WHERE}`, a NaN on the other side would reach the gradient."
             summary = f"let `{_COND}` choose at run time.{why * selection.lazy}"
-        return Remedy(summary, edits=_with_later_tests(edit, use))
+        return Candidate(summary, edits=_with_later_tests(edit, use))
     if asker.enclosing(forms.For, forms.While) and any(asker.walk(forms.Control, forms.Return)):
-        return Remedy(
+        return Candidate(
             f"write the loop with `{_LOOP}`, with this test in its condition. "
             f"Or run every round, and freeze the state with `{_WHERE}` once the test is met."
         )
     prints = any(call.calls("builtins.print") for call in asker.walk(forms.Call))
-    return Remedy(
+    return Candidate(
         f"put each side in a function and choose with `{_COND}`, or compute both and use "
         f"`{_WHERE}`. Both must give the same shapes."
         + (f" Print with `{ref('jax.debug.print')}`." if prints else ""),
@@ -185,11 +186,11 @@ def _with_later_tests(first: Edit, use: TracedUse) -> list[Edit]:
     return apart(edits)
 
 
-def _check_at_run_time(asker: Site, holds: str, fails: str) -> Remedy:
+def _check_at_run_time(asker: Site, holds: str, fails: str) -> Candidate:
     if "equinox" in imported_packages(asker):
         summary = f"check it at run time with `{ref('equinox.error_if')}`, and use its result."
-        return Remedy(summary, f'x = {ref("equinox.error_if")}(x, {fails}, "...")')
-    return Remedy(
+        return Candidate(summary, f'x = {ref("equinox.error_if")}(x, {fails}, "...")')
+    return Candidate(
         "check it before the traced function is called, or at run time with `checkify`.",
         "from jax.experimental import checkify\n"
         f'checkify.check({holds}, "...")\n'

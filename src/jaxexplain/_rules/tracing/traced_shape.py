@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.traced_loops import as_jax_loop
 from jaxexplain._evidence.concrete_needs import Demand, Need, demand_for, is_traced_count
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax.tracers import tracers_in
 from jaxexplain._libraries.hyperparameters import keep_hyperparameter_static
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.tracing._static_inputs import pass_python_number
 from jaxexplain._rules.tracing._traced_use import SAME_TYPES, TracedUse
 from jaxexplain._source.operands import arguments_of, parts_of
@@ -30,14 +31,14 @@ def traced_shape(evidence: Evidence) -> Finding | None:
         "Shapes, axes and counts are fixed before there are any values."
     )
     if found := keep_hyperparameter_static(evidence, use.read_by_library):
-        return use.finding(message, [Remedy("list it in `static_args`.", *found)])
+        return use.finding(message, [Candidate("list it in `static_args`.", *found)])
     if _counts_its_elements(evidence):
         message = f"Without `nse`, the size of the result of {user} depends on traced values."
         summary = "give `nse=`, a Python int: the most elements that it may have to store."
-        return use.finding(message, [Remedy(summary)])
+        return use.finding(message, [Candidate(summary)])
     if site and site.calls("builtins.range"):
         loop = _loop(site, use)
-        fixes = use.ranked(loop, Remedy(f"if it takes many values, {loop.summary}"))
+        fixes = use.ranked(loop, Candidate(f"if it takes many values, {loop.summary}"))
     else:
         fixes = [use.static or pass_python_number(use.sources) or _fixed_size(use)]
     return use.finding(message, fixes, use.parts[0] if len(use.parts) == 1 else None)
@@ -59,16 +60,16 @@ def _candidates(evidence: Evidence, site: Site, demand: Demand) -> list[Site]:
     return [item for part in parts for item in part.items or [part]]
 
 
-def _loop(call: Site, use: TracedUse) -> Remedy:
+def _loop(call: Site, use: TracedUse) -> Candidate:
     if use.is_differentiated:
-        return Remedy(
+        return Candidate(
             f"loop up to a fixed maximum with `{ref('jax.lax.scan')}`, and skip the extra rounds "
             f"with `{_WHERE}`. `{_LOOP}` takes a traced bound, but then has no reverse-mode "
             "derivative."
         )
     bounds = ", ".join(["0", *(part.code for part in arguments_of(call)[:2])][-2:])
     code = f"state = {_LOOP}({bounds}, body, state)"
-    return Remedy(
+    return Candidate(
         f"use `{_LOOP}`, whose bounds may be traced.",
         code,
         as_jax_loop(call.parent),
@@ -76,23 +77,23 @@ def _loop(call: Site, use: TracedUse) -> Remedy:
     )
 
 
-def _fixed_size(use: TracedUse) -> Remedy:
+def _fixed_size(use: TracedUse) -> Candidate:
     if use.evidence.call and use.evidence.call.name == "scan":
-        return Remedy(
+        return Candidate(
             f"scan over a fixed maximum and mask the extra steps with `{_WHERE}`, or use "
             f"`{_LOOP}`, whose bounds may be traced."
         )
     around = next(iter(use.evidence.enclosing), None)
     if around and around.name in ("custom_jvp", "custom_vjp"):
-        return Remedy(
+        return Candidate(
             f"list that argument in the `nondiff_argnums` of `{around.name}`, as a Python int."
         )
     if not (use.sources.is_complete and use.sources.inputs and use.parts):
-        return Remedy(
+        return Candidate(
             "make it a Python int: name the argument that it comes from in `static_argnames`, or "
             f"close over it. If it is data, use a fixed maximum and mask with `{_WHERE}`."
         )
-    return Remedy(
+    return Candidate(
         "it depends on data, so use a fixed maximum size and mask the rest. Or work it out before "
         "the traced call, and pass it in `static_argnames`.",
         f"valid = {ref('jax.numpy.arange')}(max_size) < {use.parts[0].code}\n"

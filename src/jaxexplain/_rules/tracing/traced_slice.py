@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace as changed
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.masks import aligned, reduce_with_mask, update_with_mask
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.overlaps import apart
@@ -12,7 +13,7 @@ from jaxexplain._evidence.concrete_needs import Demand, Need, demand_for
 from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax.tracers import SUGGESTS_DYNAMIC_SLICE
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.tracing._traced_use import TracedUse
 from jaxexplain._source import forms
 from jaxexplain._source.indexing import Indexing
@@ -35,7 +36,7 @@ def traced_slice(evidence: Evidence) -> Finding | None:
     sliced = Indexing.at(evidence.site)
     if sliced is None:
         use = TracedUse(evidence, demand, arguments_of(evidence.site)[1:])
-        dynamic = Remedy(f"use `{_DYNAMIC}`: a traced start and a fixed size.")
+        dynamic = Candidate(f"use `{_DYNAMIC}`: a traced start and a fixed size.")
         message = f"A slice needs fixed bounds, but {use.subject} is {use.traced}."
         return use.finding(message, [use.static, dynamic])
     site, slices = sliced.site, [index for index in sliced.indices if index.is_a(forms.Slice)]
@@ -68,7 +69,7 @@ def _size(bounds: Site) -> Site | None:
     return None
 
 
-def _fixed_width(sliced: Indexing) -> Remedy | None:
+def _fixed_width(sliced: Indexing) -> Candidate | None:
     """For this slice and the others in its function, where only the start is traced."""
     if (own := as_window(sliced)) is None:
         return None
@@ -76,21 +77,23 @@ def _fixed_width(sliced: Indexing) -> Remedy | None:
     if own.site.is_a(forms.Slice):
         how = "index with the start plus a range, like `dynamic_slice` or `dynamic_update_slice`."
     windows = map(as_window, Indexing.within(sliced.site.function or sliced.site))
-    return Remedy(f"its length is fixed, so {how}", edits=apart(filter(None, windows)))
+    return Candidate(f"its length is fixed, so {how}", edits=apart(filter(None, windows)))
 
 
-def _masked(sliced: Indexing) -> Remedy:
+def _masked(sliced: Indexing) -> Candidate:
     """For a slice whose length depends on data."""
     summary = "its length depends on data, so keep the whole array and mask the rest."
     array, bounds = sliced.array, sliced.index.form
     if not isinstance(bounds, forms.Slice) or bounds.step or any(sliced.index.walk(forms.Unary)):
-        return Remedy(summary, f"{_WHERE}({_ARANGE}(length) < stop, {array.code}, 0)")
+        return Candidate(summary, f"{_WHERE}({_ARANGE}(length) < stop, {array.code}, 0)")
     ends = ((">=", bounds.start), ("<", bounds.stop))
     tests = [f"{_ARANGE}(len({array.text})) {sign} {end.text}" for sign, end in ends if end]
     mask = tests[0] if len(tests) == 1 else " & ".join(f"({test})" for test in tests)
     if edits := update_with_mask(sliced, mask, 1):
-        return Remedy(summary, edits=edits, check="that the masked items do no harm to the result")
-    return Remedy(
+        return Candidate(
+            summary, edits=edits, check="that the masked items do no harm to the result"
+        )
+    return Candidate(
         f"{summary} Reductions take the mask as `where=`.",
         f"{_WHERE}({aligned(mask, 1, array)}, {array.code}, 0)",
         reduce_with_mask(sliced, mask, 1),

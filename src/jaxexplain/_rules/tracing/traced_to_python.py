@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, atom, replace
 from jaxexplain._edits.overlaps import apart
@@ -15,7 +16,7 @@ from jaxexplain._evidence.concrete_needs import Need, demand_for, takes_a_size
 from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._evidence.escapes import escaping_into
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.tracing._tables import in_table
 from jaxexplain._rules.tracing._traced_use import TracedUse
 from jaxexplain._source import forms
@@ -45,14 +46,14 @@ def traced_to_python(evidence: Evidence) -> Finding | None:
     )
     if site and (printing := _print_at_run_time(site, use)):
         return use.finding(message, [printing])
-    keep = Remedy(
+    keep = Candidate(
         "keep it as an array here. Return it, and convert it outside the traced function, or "
         f"hand it to Python at run time with `{_CALLBACK}`."
     )
     if site and converted:
         keep = _keep_as_array(site, use)
     elif site and site.is_a(forms.Comparison):
-        keep = Remedy("test it inside JAX.", predicate(site))
+        keep = Candidate("test it inside JAX.", predicate(site))
     is_data = keep.edits and use.varies and site and not site.calls("builtins.int")
     return use.finding(message, [keep if is_data else use.static or keep])
 
@@ -68,32 +69,32 @@ def _name(site: Site | None) -> str:
     return "Formatting" if site and is_text(site) else "This"
 
 
-def _print_at_run_time(site: Site, use: TracedUse) -> Remedy | None:
+def _print_at_run_time(site: Site, use: TracedUse) -> Candidate | None:
     calls = site.statement.walk(forms.Call)
     call = next((each for each in calls if each.calls("builtins.print")), None)
     summary = f"print it at run time with `{_PRINT}`. Python code here runs once, during tracing."
     if call and (code := as_debug_print(call)):
-        return Remedy(summary, code, [replace(call, code)])
+        return Candidate(summary, code, [replace(call, code)])
     shown = use.parts[0].code if use.parts else "..."
-    return Remedy(summary, f'{_PRINT}("{{}}", {shown})') if call or is_text(site) else None
+    return Candidate(summary, f'{_PRINT}("{{}}", {shown})') if call or is_text(site) else None
 
 
-def _keep_as_array(call: Site, use: TracedUse) -> Remedy:
+def _keep_as_array(call: Site, use: TracedUse) -> Candidate:
     reads = [call, *(reads_of_result(call) or [])]
     if any(escaping_into(read.statement) for read in reads):
-        return Remedy(
+        return Candidate(
             "return it from the traced function, and convert and store it outside. To record it "
             f"from inside, use `{_CALLBACK}`."
         )
     if any(map(_is_a_size, reads)):
-        return Remedy(
+        return Candidate(
             "it is used as a size, which cannot depend on data. Use a fixed maximum and mask with "
             f"`{ref('jax.numpy.where')}`, loop with `{ref('jax.lax.fori_loop')}`, or work it out "
             "before the traced call and pass it in `static_argnames`."
         )
     casts = filter(converted_by, (call.function or call).walk(forms.Call))
     others = [_without_cast(cast) for cast in casts if cast != call and is_traced(cast)]
-    return Remedy(
+    return Candidate(
         "keep it as an array. If a Python number is wanted, convert the result outside the traced "
         "function.",
         edits=apart([_without_cast(call, use.demand.tracer), *others]),

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.suspects import Suspect
 from jaxexplain._libraries import equinox
 from jaxexplain._libraries.stateful import raw_name
 from jaxexplain._rules.conversion import rewritten
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.static import filtered_transformation, static_field
 from jaxexplain._source import forms
 
@@ -16,11 +16,11 @@ def is_in_model(suspect: Suspect) -> bool:
     return any(equinox.is_module(place.value) for place in suspect.place.lineage())
 
 
-def for_equinox(suspects: list[Suspect]) -> list[Remedy | None]:
+def for_equinox(suspects: list[Suspect]) -> list[Candidate | None]:
     called = suspects[0].call and suspects[0].call.site and suspects[0].call.site.called
     if called and called.calls("equinox.filter_vmap"):
         axes = f"in_axes={ref('equinox.if_array')}(0)"
-        return [Remedy("a bare axis maps every leaf of the model. Map only its arrays.", axes)]
+        return [Candidate("a bare axis maps every leaf of the model. Map only its arrays.", axes)]
     filtered = filtered_transformation(suspects) or _filter_model(suspects[0])
     field, function = static_field(suspects), suspects[0].receiver
     if field is None or not field.edits:  # the class is Equinox's own
@@ -31,13 +31,13 @@ def for_equinox(suspects: list[Suspect]) -> list[Remedy | None]:
     return [filtered, field] if is_enough else [field, filtered]
 
 
-def _filter_model(suspect: Suspect) -> Remedy:
+def _filter_model(suspect: Suspect) -> Candidate:
     call, is_array = suspect.call, ref("equinox.is_array")
     if call and call.package == "optax" and suspect.site:
         template = f"{ref('equinox.filter')}({{}}, {is_array})"
         fix = rewritten([suspect.root], "give the optimiser only the model's arrays.", template)
-        return Remedy(fix.summary, fix.code, fix.edits, is_meant=True)
-    return Remedy(
+        return Candidate(fix.summary, fix.code, fix.edits, is_meant=True)
+    return Candidate(
         "split the model: pass its arrays through JAX, and close over the rest.",
         f"arrays, rest = {ref('equinox.partition')}(model, {is_array})\n"
         f"model = {ref('equinox.combine')}(arrays, rest)  # inside the function",

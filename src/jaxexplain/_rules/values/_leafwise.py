@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._edits.templates import arguments_of, parameters_for, rewrite, tree_map, with_parts
 from jaxexplain._evidence.calls import Call
 from jaxexplain._guard import UNKNOWN, attempt
-from jaxexplain._rules.effects import Fitting
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
 from jaxexplain._source.operands import attribute_name, given_to
@@ -24,7 +23,7 @@ _LEAFWISE = ("clip", "where", "nan_to_num", "copy", "astype")
 _REDUCTIONS = ("sum", "mean", "max", "min", "any", "all", "norm")
 
 
-def as_one_vector(site: Site) -> Remedy | None:
+def as_one_vector(site: Site) -> Candidate | None:
     """`jnp.sum(tree ** 2)` becomes `jnp.sum(ravel_pytree(tree)[0] ** 2)`."""
     is_norm = site.calls("jax.numpy.linalg.norm")
     while _is_elementwise(site) and _is_elementwise(site.parent):
@@ -38,10 +37,10 @@ def as_one_vector(site: Site) -> Remedy | None:
     trees = [s for s in site.walk(forms.Name, *paths) if _is_tree(s) and not s.parent.is_a(*paths)]
     summary = f"to reduce over all its leaves, join them into one vector with `{ravel}`."
     edits = [rewrite(tree, ravel + "({})[0]") for tree in trees]
-    return Remedy(summary, edits=edits, effect=Fitting()) if trees else None
+    return Candidate(summary, edits=edits, only_fits=True) if trees else None
 
 
-def map_arithmetic(site: Site) -> Remedy | None:
+def map_arithmetic(site: Site) -> Candidate | None:
     """`a - rate * b` becomes `jax.tree.map(lambda x, y: x - rate * y, a, b)`."""
     if not _operands(site):
         return None
@@ -67,7 +66,9 @@ def map_arithmetic(site: Site) -> Remedy | None:
     is_certain = is_certain and all(term.value is not UNKNOWN for term in terms)
     lost = _lost_by_mapping(target, site) if is_certain else None
     edits = [replace(site, code)]
-    return Remedy("apply the arithmetic to each leaf.", code, edits, is_certain and not lost, lost)
+    return Candidate(
+        "apply the arithmetic to each leaf.", code, edits, is_certain and not lost, lost
+    )
 
 
 def _lost_by_mapping(target: Site, site: Site) -> str | None:
@@ -88,7 +89,7 @@ def _lost_by_mapping(target: Site, site: Site) -> str | None:
     return None
 
 
-def map_call(call: Call) -> Remedy | None:
+def map_call(call: Call) -> Candidate | None:
     """`jnp.clip(tree, 0, 1)` becomes `jax.tree.map(lambda t: jnp.clip(t, 0, 1), tree)`."""
     is_leafwise = call.name in _LEAFWISE or call.name.endswith("_like") or _is_ufunc(call.name)
     if not (is_leafwise and call.direct and (site := call.site) and site.called):
@@ -98,7 +99,7 @@ def map_call(call: Call) -> Remedy | None:
     code = tree_map(names, with_parts(site, names))
     if arguments_of(site) == (given := [tree.text for tree in trees]):
         code = f"{ref('jax.tree.map')}({', '.join([site.called.text, *given])})"
-    return Remedy("apply it to each leaf.", code, [replace(site, code)])
+    return Candidate("apply it to each leaf.", code, [replace(site, code)])
 
 
 def _is_ufunc(name: str | None) -> bool:

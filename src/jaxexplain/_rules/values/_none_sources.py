@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._edits.templates import arguments_of
@@ -9,7 +10,6 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.replay.facts import How
 from jaxexplain._evidence.trail import origin
 from jaxexplain._evidence.values import Value
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._rules.missing_return import MissingReturn, missing_return
 from jaxexplain._source import forms
 from jaxexplain._source.definitions import function_definition
@@ -19,7 +19,7 @@ from jaxexplain._source.site import Site
 _IN_PLACE = ("sort", "shuffle", "reverse", "append", "extend", "insert", "fill", "resize")
 
 
-def why_none(evidence: Evidence, none: Value) -> tuple[str, Remedy] | None:
+def why_none(evidence: Evidence, none: Value) -> tuple[str, Candidate] | None:
     """What follows "because", and the fix."""
     if forgot := _missing_return(evidence, none):
         return forgot.account, forgot.remedy
@@ -27,7 +27,7 @@ def why_none(evidence: Evidence, none: Value) -> tuple[str, Remedy] | None:
     if not (call and call.called and call.called.owner) or function_definition(call.callee):
         return None
     if call.method == "get" and not call.argument(1, "default"):
-        fix = Remedy("check the key, or give `.get` a default.")
+        fix = Candidate("check the key, or give `.get` a default.")
         return f"`{call.brief}` gives None for a missing key", fix
     if call.method in _IN_PLACE:
         return f"`{call.brief}` works in place, and returns None", _copying(
@@ -44,7 +44,7 @@ def _missing_return(evidence: Evidence, none: Value) -> MissingReturn | None:
     return missing_return(call.callee, call) if call else None  # by a branch that is not known
 
 
-def _copying(call: Site, method: Site, owner: Site) -> Remedy:
+def _copying(call: Site, method: Site, owner: Site) -> Candidate:
     if call.method == "sort":
         is_list = type(owner.value) is list or origin(owner).is_a(
             forms.Display, forms.Comprehension
@@ -52,8 +52,8 @@ def _copying(call: Site, method: Site, owner: Site) -> Remedy:
         function = "sorted" if is_list else ref("numpy.sort")
         code = f"{function}({', '.join([owner.text, *arguments_of(call)])})"
         summary = f"use `{function}`, which returns a sorted copy."
-        return Remedy(summary, code, [replace(call, code)])
+        return Candidate(summary, code, [replace(call, code)])
     if call.method == "shuffle":
         edits = [] if owner.is_one_of("random") else [replace(method, f"{owner.text}.permutation")]
-        return Remedy("use `permutation`, which returns a shuffled copy.", edits=edits)
-    return Remedy(f"call it on a line of its own, and go on with `{owner.brief}` itself.")
+        return Candidate("use `permutation`, which returns a shuffled copy.", edits=edits)
+    return Candidate(f"call it on a line of its own, and go on with `{owner.brief}` itself.")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.suspects import Suspect
-from jaxexplain._rules.finding import Remedy
 from jaxexplain._source import forms
 from jaxexplain._values.arrays import PYTHON_NUMBERS, array_type
 
@@ -45,7 +45,7 @@ def is_meant_as_array(suspect: Suspect) -> bool:
     return not made.parent.is_a(forms.Return) and (not made.called or made.calls("builtins.tuple"))
 
 
-def padding(shapes: list[tuple[int, ...]], rows: str) -> list[Remedy]:
+def padding(shapes: list[tuple[int, ...]], rows: str) -> list[Candidate]:
     """The fixes for rows of these different shapes."""
     widths = [
         f"(0, {max(sizes)} - {f'row.shape[{axis}]' if axis else 'len(row)'})"
@@ -57,8 +57,8 @@ def padding(shapes: list[tuple[int, ...]], rows: str) -> list[Remedy]:
     pad = f"{ref('jax.numpy.pad')}({ref('jax.numpy.asarray')}(row), {width})"
     filler = "Choose a filler that cannot change the result, or mask it."
     return [
-        Remedy(f"pad the rows to one length. {filler}", f"[{pad} for row in {rows}]"),
-        Remedy(
+        Candidate(f"pad the rows to one length. {filler}", f"[{pad} for row in {rows}]"),
+        Candidate(
             f"join them end to end with `{ref('jax.numpy.concatenate')}`, and reduce each row's "
             f"share with `{ref('jax.ops.segment_sum')}`."
         ),

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import atom, quoted, replace
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Role, Suspect
-from jaxexplain._rules.finding import Remedy
 
 MAX_DROPPED = 6
 
 
-def drop_unused(evidence: Evidence, suspects: list[Suspect]) -> Remedy | None:
+def drop_unused(evidence: Evidence, suspects: list[Suspect]) -> Candidate | None:
     """Leave out the entries of a dict that the function takes only other entries from."""
     root = suspects[0].root
     if suspects[0].role is not Role.LEAF or type(root.value) is not dict:
@@ -21,9 +21,9 @@ def drop_unused(evidence: Evidence, suspects: list[Suspect]) -> Remedy | None:
         return None  # a method may read it
     summary = "remove it from what you pass: the function never reads it."
     if not root.site or any(s.keys[1:] or type(s.keys[0].name) is not str for s in suspects):
-        return Remedy(summary)
+        return Candidate(summary)
     names = [quoted(suspect.keys[0].name, root.site) for suspect in suspects]
     test = f"!= {names[0]}" if len(names) == 1 else f"not in ({', '.join(names)})"
     code = f"{{k: v for k, v in {atom(root.site)}.items() if k {test}}}"
     is_meant = len(suspects) == len(evidence.suspects)
-    return Remedy(summary, code, [replace(root.site, code)], is_meant)
+    return Candidate(summary, code, [replace(root.site, code)], is_meant)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from types import MethodType
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._rules.blame import blame, refusal, static_advice_note
 from jaxexplain._rules.conversion import converted, short_name
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.static import static_field, whole_arguments_static
 from jaxexplain._rules.values._equinox_leaves import for_equinox, is_in_model
 from jaxexplain._source import forms
@@ -21,8 +22,8 @@ from jaxexplain._values.signatures import accepts
 _PARTIAL = ref("jax.tree_util.Partial")
 _CALL_IT = "call it: its result is the array."
 _FOR_A_RESULT = (
-    Remedy("return the arrays that it needs, and build the function outside the traced code."),
-    Remedy(
+    Candidate("return the arrays that it needs, and build the function outside the traced code."),
+    Candidate(
         f"return a `{_PARTIAL}` that takes those arrays as arguments. It must not close over "
         "them: they are tracers.",
         f"{_PARTIAL}(function, *arrays)",
@@ -46,7 +47,7 @@ def callable_leaf(evidence: Evidence) -> Finding | None:
         fix = converted(evidence, suspects, _CALL_IT, "{}()", at_origin=True)
         return blame(suspects, message, [fix], what=lambda _: "a method, not called", notes=notes)
     if first.role in (Role.OPERAND, Role.ELEMENT):
-        fix = Remedy(_CALL_IT, f"{short_name(first)}(...)")
+        fix = Candidate(_CALL_IT, f"{short_name(first)}(...)")
         return blame(suspects, message, [fix], notes=notes)
     if is_in_model(first):
         return blame(suspects, message, for_equinox(suspects), notes=notes)
@@ -58,7 +59,7 @@ def callable_leaf(evidence: Evidence) -> Finding | None:
         return blame(suspects, message, _FOR_A_RESULT, notes=notes)
     summary = f"wrap it in `{_PARTIAL}`, which is a pytree that carries a function."
     wrapped = None if is_class else converted(evidence, suspects, summary, _PARTIAL + "({})")
-    close_over = Remedy("keep it out of the traced data, and close over it.")
+    close_over = Candidate("keep it out of the traced data, and close over it.")
     return blame(suspects, message, [wrapped, close_over], notes=notes)
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._edits.templates import arguments_of
@@ -14,7 +15,7 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._rules.blame import blame
 from jaxexplain._rules.conversion import short_name
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.values._leafwise import TREES, as_one_vector, map_arithmetic, map_call
 from jaxexplain._rules.values._sequences import is_meant_as_array
 from jaxexplain._source.variables import target_of
@@ -55,7 +56,7 @@ def _outline(suspect: Suspect) -> str:
     return f"{describe(suspect.value)} ({parts}{', ...' if len(suspect.value) > 3 else ''})"
 
 
-def _fixes(evidence: Evidence, suspect: Suspect) -> list[Remedy | None]:
+def _fixes(evidence: Evidence, suspect: Suspect) -> list[Candidate | None]:
     name, call, site = short_name(suspect), suspect.call, evidence.site
     tree_map, rows = ref("jax.tree.map"), suspect.root.site
     if call and call.name in CONVERTERS + JOINERS and suspect.role is Role.ELEMENT:
@@ -63,16 +64,16 @@ def _fixes(evidence: Evidence, suspect: Suspect) -> list[Remedy | None]:
         code = f"{tree_map}(lambda *xs: {join}(xs), *{rows.code if rows else suspect.name})"
         is_plain = call.direct and site and rows and len(arguments_of(site)) == 1
         edits = [replace(site, code)] if site and is_plain else []
-        return [Remedy("join them leaf by leaf, into one pytree of arrays.", code, edits)]
+        return [Candidate("join them leaf by leaf, into one pytree of arrays.", code, edits)]
     if fix := _unpack(suspect) or (site and (as_one_vector(site) or map_arithmetic(site))):
         return [fix]
     path = next((name + leaf.suffix for leaf in leaves(suspect.value)), None)
-    pick = Remedy(f"use the array in it that you meant, such as `{path}`.") if path else None
+    pick = Candidate(f"use the array in it that you meant, such as `{path}`.") if path else None
     if call and (mapped := map_call(call)):
         return [mapped, pick]
     if not (call and call.name in _OF_A_WHOLE and _is_all_floats(suspect)):
         return [pick]
-    flatten = Remedy(
+    flatten = Candidate(
         "to take all its leaves together, join them into one vector.",
         f"vector, unravel = {ref('jax.flatten_util.ravel_pytree')}({name})",
     )
@@ -85,7 +86,7 @@ def _is_all_floats(suspect: Suspect) -> bool:
     return all(each and each.has(np.inexact) for each in found)
 
 
-def _unpack(suspect: Suspect) -> Remedy | None:
+def _unpack(suspect: Suspect) -> Candidate | None:
     """A function returned several values, and the caller took them for one."""
     calls = [site for site in suspect.expressions if site.called]
     if not calls or type(suspect.value) is not tuple:
@@ -97,7 +98,7 @@ def _unpack(suspect: Suspect) -> Remedy | None:
         )
     target = target_of(calls[0])
     if not (target and target.name):
-        return Remedy(summary, f"{calls[0].code}[0]")
+        return Candidate(summary, f"{calls[0].code}[0]")
     names = target.name + ", _" * (len(suspect.value) - 1)
     is_first = [i for i, item in enumerate(suspect.value) if kind_of(item) is Kind.ARRAY] == [0]
-    return Remedy(summary, f"{names} = {calls[0].code}", [replace(target, names)] * is_first)
+    return Candidate(summary, f"{names} = {calls[0].code}", [replace(target, names)] * is_first)

@@ -7,13 +7,14 @@ from functools import partial
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._guard import attempt
 from jaxexplain._rules.blame import blame, static_advice_note
 from jaxexplain._rules.conversion import advice, converted, short_name
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.values._contents import what_is_lost
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
@@ -52,9 +53,9 @@ def _sparse_operand(evidence: Evidence) -> Finding | None:
     first, is_product = found[0], evidence.call and evidence.call.name in ("dot", "matmul")
     sparsify = ref("jax.experimental.sparse.sparsify")
     fixes = [
-        Remedy("write the product with `@`, which it supports.") if is_product else None,
-        Remedy(f"apply `{sparsify}` to the function, which then takes sparse arrays."),
-        Remedy("if it is small, make it dense.", f"{short_name(first)}.todense()"),
+        Candidate("write the product with `@`, which it supports.") if is_product else None,
+        Candidate(f"apply `{sparsify}` to the function, which then takes sparse arrays."),
+        Candidate("if it is small, make it dense.", f"{short_name(first)}.todense()"),
     ]
     message = f"`{first.path}` is sparse, and {first.user} takes only dense arrays."
     return blame(
@@ -83,7 +84,7 @@ def _describe(suspect: Suspect) -> str:
     return with_article(f"{package_of(type(suspect.value))} {type(suspect.value).__name__}")
 
 
-def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Remedy]:
+def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Candidate]:
     first, convert = suspects[0], partial(converted, evidence, suspects)
     value, name = first.value, short_name(first)
     if is_a(value, np.ma.MaskedArray):
@@ -93,11 +94,11 @@ def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Remedy]:
         code = first.receiver or evidence.site
         skips_nans = code and any("nan" in (call.method or "") for call in code.walk(forms.Call))
         both = f"{name}.filled(0), {ref('numpy.ma.getmaskarray')}({name})"
-        as_two = Remedy("pass data and mask as two arrays.", both)
+        as_two = Candidate("pass data and mask as two arrays.", both)
         return [filled if skips_nans else advice(filled), as_two]
     if package_of(type(value)) == "scipy":
         bcoo = f"{ref('jax.experimental.sparse.BCOO')}.from_scipy_sparse({name})"
-        sparse = Remedy("keep it sparse, in JAX's own format.", bcoo)
+        sparse = Candidate("keep it sparse, in JAX's own format.", bcoo)
         dense = convert(
             "make it dense, since it is small.",
             "{}.toarray()",
@@ -112,7 +113,7 @@ def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Remedy]:
     if text := [column for column, dtype in columns.items() if not is_numeric(dtype)]:
         summary = f"drop or encode what is not numeric ({listing(text)}), then use `.to_numpy()`."
         how = 'select_dtypes("number").to_numpy(dtype=float)' if is_table else "factorize()[0]"
-        return [Remedy(summary, f"{name}.{how}")]
+        return [Candidate(summary, f"{name}.{how}")]
     if is_table and _is_read_by_column(first):
         summary = "pass a dict of its columns, which the function can index in the same way."
         return [convert(summary, "{name: column.to_numpy() for name, column in {}.items()}")]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace as changed
 from functools import partial
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, item, replace, wrap
 from jaxexplain._evidence.calls import CONVERTERS, JOINERS
@@ -13,7 +14,7 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._rules.blame import blame, static_advice_note
 from jaxexplain._rules.conversion import converted
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.values._contents import lost_from_numbers
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
@@ -39,7 +40,7 @@ def lazy_iterable(evidence: Evidence) -> Finding | None:
     )
 
 
-def _fix(evidence: Evidence, suspects: list[Suspect]) -> Remedy:
+def _fix(evidence: Evidence, suspects: list[Suspect]) -> Candidate:
     first, taker = suspects[0], suspects[0].call.name if suspects[0].call else ""
     is_used_up = issubclass(type(first.value), Iterator)  # by one use, so convert it before any
     convert = partial(converted, evidence, suspects, at_origin=is_used_up)

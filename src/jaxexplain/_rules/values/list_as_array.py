@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._rules.blame import blame
 from jaxexplain._rules.conversion import converted
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.values._contents import lost_from_numbers
 from jaxexplain._rules.values._sequences import holds_only_numbers, is_meant_as_array, shape_of
 from jaxexplain._source import forms
@@ -64,12 +65,12 @@ def _lists_to_loop_over(evidence: Evidence) -> Iterator[Suspect]:
             yield Suspect.at(place, Role.LEAF, root, call, proven=True)
 
 
-def _convert(evidence: Evidence, suspects: list[Suspect]) -> Remedy:
+def _convert(evidence: Evidence, suspects: list[Suspect]) -> Candidate:
     function, made = ref("jax.numpy.asarray"), suspects[0].origin
     match made and made.form:
         # Not so for `[x] * n` and `items + [x]`, which plainly build a list.
         case forms.Binary(a, _, b) if not (a.is_a(forms.Display) or b.is_a(forms.Display)):
-            return Remedy(
+            return Candidate(
                 f"in `{a.parent.brief}`, `+` joins lists and `*` repeats them. If you meant "
                 "arithmetic, make them arrays before that line; if not, convert the result.",
                 f"{function}(...)",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._edits.templates import arguments_of
@@ -11,7 +12,7 @@ from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.values import Value
 from jaxexplain._rules.blame import blame, site_of, static_advice_note
 from jaxexplain._rules.conversion import short_name
-from jaxexplain._rules.finding import Blame, Finding, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, rule
 from jaxexplain._rules.values._contents import Contents
 from jaxexplain._rules.values._none_sources import why_none
 from jaxexplain._rules.wording import counted, listing
@@ -50,7 +51,7 @@ def none_in_array(evidence: Evidence) -> Finding | None:
 
 def _account(
     evidence: Evidence, whole: Suspect, gap: Value, is_empty: bool, otherwise: str
-) -> tuple[str, list[Remedy]]:
+) -> tuple[str, list[Candidate]]:
     if why := why_none(evidence, gap):
         others = [] if why[1].edits else _missing_data(whole)
         return f"`{whole.path}` contains None, because {why[0]}.", [why[1], *others]
@@ -60,14 +61,16 @@ def _account(
     if not is_empty:
         fill = "fill every slot: check the bounds and conditions of the code that assigns them."
         start = f"`{whole.path}` was preallocated with None ({made.where})"
-        return f"{start}, and not every slot was filled.", [Remedy(fill)]
+        return f"{start}, and not every slot was filled.", [Candidate(fill)]
     zeros, call, edits = ref("jax.numpy.zeros"), whole.call, []
     if call and call.name in CONVERTERS and call.site == made.parent and (n := _placeholders(made)):
         given = ", ".join([n.text, *arguments_of(made.parent)[1:]])
         edits = [replace(made.parent, f"{zeros}({given})")]
     return f"`{made.brief}` preallocates with None, but an array cannot have empty slots.", [
-        Remedy(f"preallocate with a number: `{zeros}` or `{ref('jax.numpy.full')}`.", None, edits),
-        Remedy(f"collect the items in a list, and `{ref('jax.numpy.stack')}` it at the end."),
+        Candidate(
+            f"preallocate with a number: `{zeros}` or `{ref('jax.numpy.full')}`.", None, edits
+        ),
+        Candidate(f"collect the items in a list, and `{ref('jax.numpy.stack')}` it at the end."),
     ]
 
 
@@ -91,10 +94,10 @@ def _is_a_limit(use: Site) -> bool:
     return not (clipped and use in clipped.walk(forms.Name, forms.Attribute, forms.Call))
 
 
-def _missing_data(suspect: Suspect) -> list[Remedy]:
+def _missing_data(suspect: Suspect) -> list[Candidate]:
     name, call, value = short_name(suspect), suspect.call, suspect.value
     is_flat = is_a(value, list, tuple) and not any(is_a(item, list, tuple) for item in value)
-    drop = Remedy(
+    drop = Candidate(
         "drop the missing items, or fill in a default, before making the array.",
         f"[item for item in {name} if item is not None]" if is_flat else None,
     )
@@ -104,8 +107,8 @@ def _missing_data(suspect: Suspect) -> list[Remedy]:
             uses += reads_like(target)
     if (call and call.name in _LIMITERS) or any(map(_is_a_limit, uses)):
         inf = ref("numpy.inf")
-        return [Remedy(f"if None means no bound, write `{inf}` or `-{inf}` for it."), drop]
-    as_nan = Remedy(
+        return [Candidate(f"if None means no bound, write `{inf}` or `-{inf}` for it."), drop]
+    as_nan = Candidate(
         f"if None marks missing data, make it NaN, and skip it with `{ref('jax.numpy.nanmean')}` "
         f"or a mask from `{ref('jax.numpy.isnan')}`.",
         f"{ref('numpy.array')}({name}, dtype=float)  # None becomes {ref('numpy.nan')}",

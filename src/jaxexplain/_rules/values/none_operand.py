@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Role
 from jaxexplain._rules.blame import blame
 from jaxexplain._rules.conversion import short_name
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.values._none_sources import why_none
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Field, binding_of
@@ -28,18 +29,18 @@ def none_operand(evidence: Evidence) -> Finding | None:
         return blame(suspects, f"{start}, because {why[0]}.", [why[1]])
     if first.origin and (name := _parameter_defaulting_to(first.origin)):
         message = f"{start}: it is the default of `{name}`, and the caller gave no other value."
-        initialise = Remedy(
+        initialise = Candidate(
             "replace the None at the top of the function, or skip the term that uses it.",
             f"if {name} is None:\n    {name} = {zeros}  # or what it should start as",
         )
-        return blame(suspects, message, [initialise, Remedy(f"pass an array for `{name}`.")])
+        return blame(suspects, message, [initialise, Candidate(f"pass an array for `{name}`.")])
     if setter := next(filter(None, map(_method_that_sets, first.expressions)), None):
         summary = f"call `{setter.name}` ({setter.where}) first: that is what sets it."
-        return blame(suspects, f"{start}.", [Remedy(summary)])
+        return blame(suspects, f"{start}.", [Candidate(summary)])
     name = short_name(first)
-    initialise = Remedy(f"give `{name}` an array as its initial value, such as `{zeros}`.")
+    initialise = Candidate(f"give `{name}` an array as its initial value, such as `{zeros}`.")
     test = f"if {name} is not None:\n    ..."
-    skip = Remedy("if it is optional, skip it. That test is allowed under jit.", test)
+    skip = Candidate("if it is optional, skip it. That test is allowed under jit.", test)
     return blame(suspects, f"{start}.", [initialise, skip])
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, set_keyword
 from jaxexplain._edits.templates import rewrite
@@ -17,7 +18,7 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._rules.blame import blame, static_advice_note
 from jaxexplain._rules.conversion import advice, converted, short_name
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.values._contents import Contents, what_is_lost
 from jaxexplain._rules.values._sequences import padding
 from jaxexplain._rules.values._unused_entries import drop_unused
@@ -51,7 +52,7 @@ def object_dtype(evidence: Evidence) -> Finding | None:
 
 def _advice(
     evidence: Evidence, suspects: list[Suspect], contents: Contents
-) -> tuple[str, list[Remedy]]:
+) -> tuple[str, list[Candidate]]:
     if contents.all_are(*_BOXED) or not contents.items:
         holds = f"plain numbers ({contents.type_names}), each boxed as a Python object"
         return holds if contents.items else "nothing", [_cast(evidence, suspects, contents)]
@@ -66,7 +67,7 @@ def _advice(
     return _instances(evidence, suspects, contents.items[0], contents.array.ndim)
 
 
-def _cast(evidence: Evidence, suspects: list[Suspect], contents: Contents) -> Remedy:
+def _cast(evidence: Evidence, suspects: list[Suspect], contents: Contents) -> Candidate:
     others = [Contents(suspect.value) for suspect in suspects[1:8]]
     dtype = _dtype_for(contents, evidence)
     summary, code = "convert it to a numeric dtype.", f"{{}}.astype({dtype})"
@@ -96,10 +97,12 @@ def _dtype_for(contents: Contents, evidence: Evidence) -> str:
     return "int" if is_whole and all(abs(int(n)) < 2**31 for n in contents.items) else "float"
 
 
-def _one_object(evidence: Evidence, suspects: list[Suspect], held: Any) -> tuple[str, list[Remedy]]:
+def _one_object(
+    evidence: Evidence, suspects: list[Suspect], held: Any
+) -> tuple[str, list[Candidate]]:
     holds = f"{with_article(type(held).__name__)} as its only item"
     if issubclass(type(held), Iterator | MappingView | set):
-        fix = Remedy("make a list of it first.", f"{ref('numpy.array')}(list(...))")
+        fix = Candidate("make a list of it first.", f"{ref('numpy.array')}(list(...))")
         return f"{holds}, because NumPy does not iterate over one", [fix]
     why = ", which is how `np.load` gives back a pickled dict" if is_a(held, dict) else ""
     summary = f"take the {type(held).__name__} out with `.item()`."
@@ -109,7 +112,7 @@ def _one_object(evidence: Evidence, suspects: list[Suspect], held: Any) -> tuple
 
 def _rows(
     evidence: Evidence, suspects: list[Suspect], contents: Contents
-) -> tuple[str, list[Remedy]]:
+) -> tuple[str, list[Candidate]]:
     shapes = [found.shape if (found := array_type(row)) else (len(row),) for row in contents.items]
     if len(set(shapes)) > 1:
         lengths = listing([str(n) for n in sorted({shape[0] if shape else 1 for shape in shapes})])
@@ -124,46 +127,48 @@ def _rows(
     return f"{counted(len(shapes), 'separate row')}, all of shape {shapes[0]}", [fix]
 
 
-def _mixed(name: str, contents: Contents) -> tuple[str, list[Remedy]]:
+def _mixed(name: str, contents: Contents) -> tuple[str, list[Candidate]]:
     odd = [i for i, value in enumerate(contents.items) if not issubclass(type(value), _BOXED)]
     kinds = listing(list(dict.fromkeys(type(contents.items[i]).__name__ for i in odd)))
-    encode = Remedy(
+    encode = Candidate(
         "encode the categories as integer codes, then convert with `.astype(float)`.",
         f"categories, codes = {ref('numpy.unique')}(column, return_inverse=True)",
     )
     if len(odd) == len(contents.items):
-        parse = Remedy("if they are numbers written as text, parse them.", f"{name}.astype(float)")
+        parse = Candidate(
+            "if they are numbers written as text, parse them.", f"{name}.astype(float)"
+        )
         return f"{kinds} items, not numbers", [encode, parse]
     width = contents.array.shape[1] if contents.array.ndim == 2 else 1
     columns = sorted({position % width for position in odd})
     if kept := [column for column in range(width) if column not in columns]:
         which = f"column{'s' * (len(columns) > 1)} {listing([str(c) for c in columns])}"
-        select = Remedy(
+        select = Candidate(
             "keep only the numeric columns (in pandas, `select_dtypes`), and convert them.",
             f"{name}[:, {kept}].astype(float)" if len(kept) <= 12 else None,
         )
         return f"mixed columns: {kinds} in {which}, numbers in the rest", [select, encode]
     summary = f"replace or drop the {kinds} items where the data is read, then convert it."
     others = f"{counted(len(odd), f'{kinds} item')}, the first at {contents.index(odd[0])}"
-    return f"numbers and {others}", [Remedy(summary, f"{name}.astype(float)")]
+    return f"numbers and {others}", [Candidate(summary, f"{name}.astype(float)")]
 
 
 def _instances(
     evidence: Evidence, suspects: list[Suspect], one: Any, ndim: int
-) -> tuple[str, list[Remedy]]:
+) -> tuple[str, list[Candidate]]:
     name, cls, array = short_name(suspects[0]), type(one).__name__, ref("numpy.array")
     holds = f"instances of `{cls}`"
     stack = f"{ref('jax.tree.map')}(lambda *xs: {ref('jax.numpy.stack')}(xs), *{name})"
     if is_node(one):
-        return holds, [Remedy(f"stack them into one `{cls}` whose leaves are arrays.", stack)]
+        return holds, [Candidate(f"stack them into one `{cls}` whose leaves are arrays.", stack)]
     fields = [k for k, v in stored_attributes(one).items() if is_number(v) or is_array(v)]
     if not fields:
-        return holds, [Remedy("give JAX numbers that stand for them, such as integer codes.")]
+        return holds, [Candidate("give JAX numbers that stand for them, such as integer codes.")]
     as_one = f"stack them into one `{cls}` of arrays."
-    register = Remedy(f"make `{cls}` a pytree with `register_dataclass`, and {as_one}", stack)
+    register = Candidate(f"make `{cls}` a pytree with `register_dataclass`, and {as_one}", stack)
     if len(fields) > 1 or ndim != 1:
         columns = "\n".join(f"{f} = {array}([item.{f} for item in {name}])" for f in fields[:4])
-        return holds, [Remedy("make one array for each numeric field.", columns), register]
+        return holds, [Candidate("make one array for each numeric field.", columns), register]
     summary = f"build the array from their one numeric field, `.{fields[0]}`."
     fix = converted(evidence, suspects, summary, f"{array}([item.{fields[0]} for item in {{}}])")
     return holds, [fix if suspects[0].kind is Kind.OBJECT_ARRAY else advice(fix), register]

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.calls import CONVERTERS
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._rules.conversion import rewritten
-from jaxexplain._rules.finding import Blame, Finding, Proof, Remedy, rule
+from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.values._sequences import MAX_RANK, padding, shape_of
 from jaxexplain._values.callees import callee_of
 from jaxexplain._values.kinds import holds_jax_array
@@ -84,13 +85,13 @@ def _mapped_leaf(evidence: Evidence, row: Any) -> str | None:
     return next((place.suffix for place in places), None)
 
 
-def _for_ranks(rows: list[Value], shapes: list[Shape], code: str) -> list[Remedy]:
+def _for_ranks(rows: list[Value], shapes: list[Shape], code: str) -> list[Candidate]:
     least = min(shapes, key=len)
     if all(tuple(n for n in shape if n != 1) == least for shape in shapes if shape != least):
         longer = [row for row, shape in zip(rows, shapes, strict=True) if shape != least]
         fix = rewritten(longer, "drop the axis of length 1 with `squeeze`.", "{}.squeeze()")
-        return [fix if all(row.type for row in longer) else Remedy(fix.summary)]
+        return [fix if all(row.type for row in longer) else Candidate(fix.summary)]
     return [
-        Remedy(f"if you meant to put them end to end, use `{ref('jax.numpy.hstack')}({code})`."),
-        Remedy(f"give them one shape first, with `{ref('jax.numpy.broadcast_to')}` or padding."),
+        Candidate(f"if you meant to put them end to end, use `{ref('jax.numpy.hstack')}({code})`."),
+        Candidate(f"give them one shape first, with `{ref('jax.numpy.broadcast_to')}` or padding."),
     ]

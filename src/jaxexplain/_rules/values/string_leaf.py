@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.calls import CONVERTERS
 from jaxexplain._evidence.evidence import Evidence
@@ -11,7 +12,7 @@ from jaxexplain._evidence.replay.facts import How
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._rules.blame import blame, refusal, static_advice_note
 from jaxexplain._rules.conversion import converted, short_name
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.static import filtered_transformation, static_field, whole_arguments_static
 from jaxexplain._rules.values._equinox_leaves import for_equinox, is_in_model
 from jaxexplain._rules.values._unused_entries import drop_unused
@@ -47,38 +48,42 @@ def string_leaf(evidence: Evidence) -> Finding | None:
     return blame(suspects, message, [_leave_out(first), _encode(first)], notes=notes)
 
 
-def _parse(evidence: Evidence, suspects: list[Suspect]) -> Remedy:
+def _parse(evidence: Evidence, suspects: list[Suspect]) -> Candidate:
     first, summary = suspects[0], "convert it to a number where it is read."
     if is_a(first.value, np.ndarray):
         return converted(evidence, suspects, summary, "{}.astype(float)", at_origin=True)
     if first.hop and (birth := first.hop.birth).how is How.FLAG:
-        return Remedy(f"give `{birth.label}` `type=float` or `type=int` in its `add_argument`.")
+        return Candidate(f"give `{birth.label}` `type=float` or `type=int` in its `add_argument`.")
     if first.role is Role.ELEMENT:
-        return Remedy(summary, f"{ref('numpy.array')}({short_name(first.container)}, dtype=float)")
+        return Candidate(
+            summary, f"{ref('numpy.array')}({short_name(first.container)}, dtype=float)"
+        )
     return converted(evidence, suspects, summary, "float({})")
 
 
-def _encode(suspect: Suspect) -> Remedy:
+def _encode(suspect: Suspect) -> Candidate:
     summary = "encode it as an integer, and keep the table of names outside JAX."
     if is_a(suspect.value, np.ndarray) or suspect.role is Role.ELEMENT:
         name = short_name(suspect.container if suspect.role is Role.ELEMENT else suspect)
-        return Remedy(summary, f"names, codes = {ref('numpy.unique')}({name}, return_inverse=True)")
-    return Remedy(f"if it has to vary with the data, {summary} An `enum.IntEnum` does both.")
+        return Candidate(
+            summary, f"names, codes = {ref('numpy.unique')}({name}, return_inverse=True)"
+        )
+    return Candidate(f"if it has to vary with the data, {summary} An `enum.IntEnum` does both.")
 
 
-def _leave_out(suspect: Suspect) -> Remedy | None:
+def _leave_out(suspect: Suspect) -> Candidate | None:
     call = suspect.call
     if suspect.role is Role.RESULT:
-        return Remedy("remove it from the result, and attach it outside the traced function.")
+        return Candidate("remove it from the result, and attach it outside the traced function.")
     if call and not call.direct and call.name in CONVERTERS:
-        return Remedy("leave it out of the tree that is converted, or skip it in the function.")
+        return Candidate("leave it out of the tree that is converted, or skip it in the function.")
     if suspect.role is not Role.LEAF:
         return None
     if not suspect.keys:
         how = "give it `in_axes=None`, or " if call and call.name == "vmap" else ""
         partial = ref("functools.partial")
-        return Remedy(f"{how}close over it with `{partial}`, so that it is not traced.")
-    return Remedy(
+        return Candidate(f"{how}close over it with `{partial}`, so that it is not traced.")
+    return Candidate(
         "remove it from the traced data. If the function needs it, close over it or pass it as a "
         "static argument of its own."
     )

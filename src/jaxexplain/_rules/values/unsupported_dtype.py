@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit
 from jaxexplain._edits.templates import rewrite
@@ -15,7 +16,7 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._rules.blame import blame, static_advice_note
 from jaxexplain._rules.conversion import converted, short_name
-from jaxexplain._rules.finding import Finding, Remedy, rule
+from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.values._contents import what_is_lost
 from jaxexplain._rules.wording import listing
 from jaxexplain._source.site import Site
@@ -47,12 +48,12 @@ def _type_of(value: Any) -> object:
     return str(value.dtype) if is_a(value, np.ndarray, np.generic) else type(value)
 
 
-def _for_dtype(evidence: Evidence, suspects: list[Suspect]) -> tuple[str, list[Remedy]]:
+def _for_dtype(evidence: Evidence, suspects: list[Suspect]) -> tuple[str, list[Candidate]]:
     dtype, name = suspects[0].value.dtype, short_name(suspects[0])
     if dtype.kind in "mM":
         span = f"({name} - start)" if dtype.kind == "M" else name
         code = f'{span} / {ref("numpy.timedelta64")}(1, "{np.datetime_data(dtype)[0]}")'
-        fix = Remedy("divide by the unit of time that you want, to get plain numbers.", code)
+        fix = Candidate("divide by the unit of time that you want, to get plain numbers.", code)
         return f"has dtype {dtype}, and JAX has no dates or durations", [fix]
     if dtype.names:
         code = "{field: {}[field] for field in {}.dtype.names}"
@@ -64,7 +65,7 @@ def _for_dtype(evidence: Evidence, suspects: list[Suspect]) -> tuple[str, list[R
         fields = listing(list(dtype.names), 6)
         return f"has a structured dtype (fields {fields}), which JAX lacks", [fix]
     if dtype.kind == "V":
-        fix = Remedy("`.view` it as the numeric dtype it holds.")
+        fix = Candidate("`.view` it as the numeric dtype it holds.")
         return "is raw bytes, which JAX has no dtype for", [fix]
     target = _NARROWER.get(dtype.type.__name__, dtype.name)
     cast = f"{{}}.astype({ref(f'numpy.{target}')})"
@@ -76,23 +77,23 @@ def _for_dtype(evidence: Evidence, suspects: list[Suspect]) -> tuple[str, list[R
     return f"has dtype {dtype}, which is wider than any of JAX's", [fix]
 
 
-def _for_scalar(evidence: Evidence, suspects: list[Suspect]) -> tuple[str, list[Remedy]]:
+def _for_scalar(evidence: Evidence, suspects: list[Suspect]) -> tuple[str, list[Candidate]]:
     first, value, name = suspects[0], suspects[0].value, short_name(suspects[0])
     what = f"is {describe(value)}, which JAX has no type for"
     if is_a(value, datetime.timedelta):
         summary = "use a number of seconds, or of a larger unit."
-        return what, [Remedy(summary, f"{name}.total_seconds()")]
+        return what, [Candidate(summary, f"{name}.total_seconds()")]
     if is_a(value, datetime.date, datetime.time):
         summary = "count from a start, in a unit of your choice."
-        return what, [Remedy(summary, f"({name} - start).total_seconds()")]
+        return what, [Candidate(summary, f"({name} - start).total_seconds()")]
     as_float = converted(evidence, suspects, "convert it to a float.", "float({})")
     if first.role is Role.ELEMENT and not as_float.edits:
         code = f"{ref('numpy.array')}({short_name(first.container)}, dtype=float)"
-        as_float = Remedy(as_float.summary, code)
+        as_float = Candidate(as_float.summary, code)
     if type(value) is not int:
         return what, [as_float]
     if value.bit_length() >= 64:
         return "is an integer too large for int64", [as_float]
     enable = f'{ref("jax.config.update")}("jax_enable_x64", True)  # before any array is made'
-    widen = Remedy("if it has to stay an exact integer, turn on 64-bit types.", enable)
+    widen = Candidate("if it has to stay an exact integer, turn on 64-bit types.", enable)
     return "is an integer too large for int32", [as_float, widen]

@@ -71,8 +71,6 @@ def extend(call: Invocation) -> None:
 def shift(call: Invocation) -> Hop | None:
     whole, name, at = call.args[0], call.callee.fact.name, call.option(1, "", -1)
     held, machine = whole.fact, call.machine
-    if machine.is_resumed:  # the list is as the other replay left it, and is not this one's
-        raise NotKnown
     is_there = name != "pop" or (type(at) is int and -len(held.items) <= at < len(held.items))
     if not (held.is_whole and type(at) is int and is_there):
         return rearrange(call)
