@@ -260,5 +260,6 @@ def test_the_public_surface():
     ]
 
 
-def test_a_pickle_from_the_first_release_still_finds_explain():
-    assert pickle.loads(b"cjaxexplain._explain\nexplain\n.") is explain
+def test_a_pickled_wrapper_names_the_public_function():
+    assert pickle.dumps(explain(functools.partial(abs)), 0).startswith(b"cjaxexplain\nexplain\n")
+    assert pickle.loads(b"cjaxexplain._hosts.explain\nexplain\n.") is explain  # as 0.1.0 wrote it

@@ -12,7 +12,7 @@ from jaxexplain._hosts.explain import explain
 from jaxexplain._hosts.install import install, uninstall
 from jaxexplain._hosts.watch import watch
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Diagnosis",
     "DiagnosisWarning",

@@ -1,3 +1,4 @@
+import collections
 import re
 import runpy
 from pathlib import Path
@@ -202,3 +203,32 @@ def test_the_evaluation_gives_what_the_function_gives(function, wrappers, outerm
     np.testing.assert_allclose(found.array, function(x), rtol=1e-4)
     blamed = sum(found.births.values(), np.zeros(found.array.shape, int))
     np.testing.assert_array_equal(blamed, ~np.isfinite(found.array))
+
+
+class Metrics:
+    def __init__(self, loss):
+        self.loss = loss
+
+
+@pytest.mark.parametrize(
+    ("pack", "path"),
+    [
+        (Metrics, "result.loss"),
+        (lambda loss: {"all": Metrics([Metrics(loss)])}, "result['all'].loss[0].loss"),
+        (lambda loss: collections.deque([loss]), "result[0]"),
+        (lambda loss: lambda: loss, "result.loss"),
+    ],
+)
+def test_a_nan_is_found_in_a_result_that_is_no_pytree(pack, path):
+    def step(x):
+        return pack(jnp.log(x).sum())
+
+    found = find_nan(step, -jnp.ones(3))
+    assert marked(found) == "jnp.log(x)" and path in said(found)
+    assert find_nan(step, jnp.ones(3)) is None
+
+
+@pytest.mark.parametrize("step", [lambda x: None, lambda x: (jnp.log(v) for v in x)])
+def test_a_result_that_cannot_be_looked_into_is_refused(step):
+    with pytest.raises(TypeError, match="find_nan"):
+        find_nan(step, -jnp.ones(3))

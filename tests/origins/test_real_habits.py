@@ -1,7 +1,6 @@
 """What real programs do all the time is no sign of a slip, and does not stop the search for one."""
 
 import pytest
-
 from jaxexplain._evidence.slips import ranking
 
 SWAPPED = """

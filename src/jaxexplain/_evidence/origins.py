@@ -34,7 +34,7 @@ from jaxexplain._jax.history import history_of
 from jaxexplain._jax.operations.table import KEY, UNSIGNED, Size, kind
 from jaxexplain._source.frames import Frame
 from jaxexplain._source.site import Site
-from jaxexplain._values.objects import class_attribute, is_a
+from jaxexplain._values.objects import class_attribute, defines, is_a
 from jaxexplain._values.records import declared_fields, is_users_class
 
 SHARE = 0.7  # of the budget, at which the graph ends, and all that is tried out on it
@@ -74,11 +74,11 @@ class Origins:
 
     def has_owner_of(self, attribute: str) -> bool:
         """Whether an array, a dict or a class of the program has it, so that it is no typo."""
-        if any(hasattr(cls, attribute) for cls in (jax.Array, np.ndarray, dict)):
+        if any(defines(cls, attribute) for cls in (jax.Array, np.ndarray, dict)):
             return True
         instances = [hop.fact for hop in self._seen.values() if type(hop.fact) is Instance]
         named = [*self._frame.globals.values()] if self._frame else []
-        classes = [each.cls for each in instances if each.cls]
+        classes = [each.cls for each in instances if each.cls is not None]
         classes += [each for each in named if is_a(each, type) and is_users_class(each)]
         return any(attribute in each.fields for each in instances) or any(
             class_attribute(cls, attribute) is not UNKNOWN

@@ -24,7 +24,7 @@ from jaxexplain._values.annotations import annotations_of
 from jaxexplain._values.arrays import is_array, is_jax_array, is_number
 from jaxexplain._values.callees import callee_of
 from jaxexplain._values.kinds import NODE_KINDS, Kind, holds_jax_array, kind_of
-from jaxexplain._values.objects import class_attribute, is_a
+from jaxexplain._values.objects import class_attribute, defines, is_a
 from jaxexplain._values.ownership import BUILT_ON_JAX
 from jaxexplain._values.strings import spells_numbers
 from jaxexplain._values.tables import has_numeric_array_form
@@ -287,7 +287,7 @@ def _lacks_array_attribute(error: BaseException) -> bool:
 
 def _is_dtype(value: Any) -> bool:
     """JAX asks for the dtype of dtypes and of their names too, in the same functions."""
-    return is_a(value, np.dtype, ModuleType) or (is_a(value, type) and hasattr(value, "dtype"))
+    return is_a(value, np.dtype, ModuleType) or (is_a(value, type) and defines(value, "dtype"))
 
 
 def _converts(value: Any) -> bool:

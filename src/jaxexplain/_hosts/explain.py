@@ -78,7 +78,38 @@ def explain(function: Any = _NOTHING, /) -> Any:
             f"explain() takes a function or no argument, not {what}. Write `@explain` above a "
             "function, or `with explain():` round a block."
         )
-    return _wrap(function) if _settings.enabled() else function
+    if not _settings.enabled():
+        return function
+    return _wrap_pytree(function) if _is_pytree(function) else _wrap(function)
+
+
+explain.__module__ = "jaxexplain"  # which a pickled wrapper names
+
+
+def _is_pytree(function: object) -> bool:
+    if inspect.isfunction(function) or "jax" not in sys.modules:
+        return False
+    from jaxexplain._values.objects import is_instance_of
+    from jaxexplain._values.registry import is_node_class
+
+    return is_node_class(type(function)) or is_instance_of(function, "flax.nnx.Module")
+
+
+def _wrap_pytree(function: Any) -> Callable[..., Any]:
+    """A proxy has no leaves, so a model behind one would silently not be trained or saved."""
+    partial = sys.modules["jax"].tree_util.Partial
+    if type(function) is partial:
+        made: Callable[..., Any] = partial(
+            explain(function.func), *function.args, **function.keywords
+        )
+        return made
+    if inspect.isfunction(inspect.unwrap(function, stop=inspect.ismethod)):
+        return _wrap(function)  # a transformed function, as from `eqx.filter_jit`
+    raise TypeError(
+        f"explain() cannot wrap this {type(function).__name__}: it is a pytree, and JAX would no "
+        "longer see its arrays. Put `@explain` above the function that calls it, or call it under "
+        "`with explain():`."
+    )
 
 
 def _wrap(function: Callable[..., Any]) -> Callable[..., Any]:

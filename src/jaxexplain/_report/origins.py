@@ -26,8 +26,9 @@ _SCALARS = {"i": "integer", "b": "boolean", "c": "complex", "f": "float"}
 _ITEMS = {"i": "integers", "b": "booleans", "c": "complex numbers", "k": "keys"}
 
 
-def what_it_is(fact: Any) -> str | None:
-    """`has shape (2, 3)`, `is a tuple of 2`. The only values that it gives are integers."""
+def what_it_is(hop: Hop) -> str | None:
+    """`has shape (2, 3)`, `is a tuple of 2`. Integers are the only values that it gives."""
+    fact = hop.fact
     cls = type(fact)
     if cls is Array:
         shape, items = tuple(map(int, fact.type.shape)), _ITEMS.get(kind(fact.type.dtype))
@@ -42,13 +43,13 @@ def what_it_is(fact: Any) -> str | None:
         )
         return f"is {with_article(noun.strip())}"
     if cls is int or fact is None:
-        return f"is {fact}"
+        return f"is {fact}" if fact is None or _is_no_data(hop) else "is an integer"
     if cls is Items:
         name = fact.cls.__name__ if fact.cls in (list, tuple, range) else "iterator"
         if (
             fact.is_whole
             and 0 < len(fact.items) < 6
-            and all(type(i.fact) is int for i in fact.items)
+            and all(type(i.fact) is int and _is_no_data(i) for i in fact.items)
         ):
             return f"is {(list if fact.cls is list else tuple)(i.fact for i in fact.items)}"
         return f"is {with_article(name)}" + ("" if fact.count is None else f" of {fact.count}")
@@ -56,10 +57,18 @@ def what_it_is(fact: Any) -> str | None:
         keys = [key_text(key) for key in fact.entries] if not fact.is_open else []
         return "is a dict" + (f" with {', '.join(keys)}" if 0 < len(keys) < 5 else "")
     if cls is Instance:
-        return f"is {with_article(fact.cls.__name__)}" if fact.cls else None
+        return f"is {with_article(fact.cls.__name__)}" if fact.cls is not None else None
     if cls in (Function, Native):
         return "is a function"
     return {str: "is a string", float: "is a float", bool: "is a boolean"}.get(cls)
+
+
+def _is_no_data(number: Hop) -> bool:
+    """Whether it comes from numbers in the source, flags and sizes alone."""
+    birth = number.birth
+    if birth.how is How.COMPUTED and birth.sources:
+        return all(_is_no_data(each) for each in birth.sources if not callable(each.fact))
+    return birth.how in (How.WRITTEN, How.SIZED, How.FLAG)
 
 
 def stop_text(stop: Stop) -> str:
@@ -68,7 +77,7 @@ def stop_text(stop: Stop) -> str:
 
 def _account(stop: Stop) -> str:
     hop, site = stop.hop, stop.site
-    what = what_it_is(hop.fact)
+    what = what_it_is(hop)
     match hop.how:
         case How.FELL:
             return f"`{hop.scope.node.name}` ends here, and returns None"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from jaxexplain._diagnosis import Diagnosis, Fix, Location, Mark, TrailStep
+from jaxexplain._diagnosis import Culprit, Diagnosis, Fix, Location, Mark, TrailStep
 from jaxexplain._edits.names import Speller
 from jaxexplain._engine.conclusion import Conclusion
 from jaxexplain._evidence.evidence import Evidence
@@ -14,10 +14,10 @@ from jaxexplain._jax.filtering import has_lost_frames
 from jaxexplain._repair.gate import Offer
 from jaxexplain._report.culprits import culprits_in, other_offenders
 from jaxexplain._report.origins import stop_text
+from jaxexplain._source.privacy import Privacy
 from jaxexplain._source.site import Site
 
 MAX_PLACES = 8  # a report that sends its reader to more lines than this points at none
-_HEDGES = ([""], ["either ", "or "])
 
 
 def diagnosis_of(conclusion: Conclusion) -> Diagnosis:
@@ -30,8 +30,10 @@ def diagnosis_of(conclusion: Conclusion) -> Diagnosis:
         notes.append("The search was cut short at its time limit, and may have missed something.")
     if has_lost_frames(evidence.error):
         notes.append("JAX had removed its frames, so this may be wrong. Run it under `explain`.")
-    location = site.location if site else _location_without_source(evidence)
+    privacy = Privacy(_traceback_lines(evidence), evidence.message)
+    location = privacy.location(site) if site else _location_without_source(evidence)
     origin = conclusion.origin
+    hedges = ["either ", "or "] if conclusion.slips[1:] else [""]
     diagnosis = Diagnosis(
         conclusion.cause,
         spell(finding.message),
@@ -39,15 +41,45 @@ def diagnosis_of(conclusion: Conclusion) -> Diagnosis:
         tuple(_fix(offer, site) for offer in conclusion.offers),
         tuple(spell(note) for note in notes if note),
         location,
-        origin.location if origin else None,
+        privacy.location(origin) if origin else None,
         tuple(
-            Mark(slip.site.location, hedge + Speller(slip.site).spell(slip.account))
-            for slip, hedge in zip(
-                conclusion.slips, _HEDGES[len(conclusion.slips) > 1], strict=False
-            )
+            Mark(privacy.location(slip.site), hedge + Speller(slip.site).spell(slip.account))
+            for slip, hedge in zip(conclusion.slips, hedges, strict=False)
         ),
     )
-    return dataclasses.replace(diagnosis, _trail=tuple(_trail(conclusion, str(diagnosis))))
+    diagnosis = dataclasses.replace(diagnosis, _trail=tuple(_trail(conclusion, str(diagnosis))))
+    return _discreet(diagnosis, privacy.text)
+
+
+def _discreet(found: Diagnosis, elide: Callable[[str], str]) -> Diagnosis:
+    """With the private strings taken out of all its words."""
+    replace = dataclasses.replace
+    return replace(
+        found,
+        message=elide(found.message),
+        culprits=tuple(
+            Culprit(elide(c.path), elide(c.description), tuple(map(elide, c._steps)))
+            for c in found.culprits
+        ),
+        fixes=tuple(
+            replace(
+                fix,
+                summary=elide(fix.summary),
+                code=fix.code and elide(fix.code),
+                _check=fix._check and elide(fix._check),
+            )
+            for fix in found.fixes
+        ),
+        notes=tuple(map(elide, found.notes)),
+        _marks=tuple(replace(mark, label=elide(mark.label)) for mark in found._marks),
+        _trail=tuple(replace(step, description=elide(step.description)) for step in found._trail),
+    )
+
+
+def _traceback_lines(evidence: Evidence) -> set[tuple[str, int]]:
+    """Before Python 3.13 a traceback has only the first line of each call."""
+    frames = (frame for frame in evidence.user_frames if evidence.has_failed)
+    return {(frame.source.file, frame.line) for frame in frames if frame.source}
 
 
 def _trail(conclusion: Conclusion, report: str) -> Iterable[TrailStep]:
@@ -71,9 +103,8 @@ def _fix(offer: Offer, site: Site | None) -> Fix:
     code = remedy.code and speller.spell(remedy.code)
     if code and site:
         code = "\n".join([*speller.missing, code])
-    check = (
-        speller.spell(remedy.check) if remedy.check and offer.patch and not offer.is_safe else None
-    )
+    is_checked = offer.patch and not offer.is_safe
+    check = speller.spell(remedy.check) if remedy.check and is_checked else None
     return Fix(speller.spell(remedy.summary), code, offer.is_safe, offer.patch, check)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import operator
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,9 +11,16 @@ from pure_eval import CannotEval, Evaluator
 
 from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._values.arrays import is_array, plain
+from jaxexplain._values.cheap import is_cheap
 from jaxexplain._values.objects import attribute, class_attribute, is_a, is_instance_of
 
 ARRAY_METADATA = ("shape", "dtype", "ndim", "size")
+_GROWING = {
+    ast.Mult: operator.mul,
+    ast.Pow: operator.pow,
+    ast.LShift: operator.lshift,
+    ast.Mod: operator.mod,
+}
 
 
 def evaluate(node: ast.AST, names: Mapping[str, Any]) -> Any:
@@ -34,11 +42,27 @@ class _Evaluator(Evaluator):  # type: ignore[misc,unused-ignore]
                 value = _item(self[owner], self[index])
             case ast.Call(func=ast.Name() as function, args=[sized]) if self[function] is len:
                 value = _length(self[sized])
+            case _ if not self._is_cheap(node):
+                value = UNKNOWN
             case _:
                 value = super().__getitem__(node)
         if value is UNKNOWN:
             raise CannotEval
         return value
+
+    def _is_cheap(self, node: ast.expr) -> bool:
+        """pure_eval rules out side effects, but not a list of a billion items."""
+        match node:
+            case ast.Call(func=function, args=args):
+                return is_cheap(self[function], [self[each] for each in args])
+            case ast.BinOp(left=left, op=op, right=right):
+                return is_cheap(_GROWING.get(type(op)), [self[left], self[right]])
+            case ast.Compare(left=left, ops=ops, comparators=others):
+                are_identities = all(isinstance(op, ast.Is | ast.IsNot) for op in ops)
+                return are_identities or is_cheap(None, [self[each] for each in (left, *others)])
+            case ast.Subscript(value=owner):
+                return is_cheap(None, [self[owner]])
+        return True
 
 
 def _attribute(owner: object, name: str) -> Any:

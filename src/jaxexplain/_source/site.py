@@ -14,6 +14,7 @@ from jaxexplain._diagnosis import Location
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._source import forms
 from jaxexplain._source.evaluate import evaluate
+from jaxexplain._source.shortening import shortened
 from jaxexplain._source.source import BOM, FUNCTIONS, Source
 from jaxexplain._values.objects import loaded
 from jaxexplain._values.trees import Key
@@ -21,7 +22,7 @@ from jaxexplain._values.trees import Key
 if TYPE_CHECKING:
     from jaxexplain._source.frames import Frame
 
-MAX_QUOTED = 48
+MAX_QUOTED = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,14 +98,12 @@ class Site:
     @property
     def text(self) -> str:
         """The source exactly as written. For edits."""
-        start, end = self.source.extent(self.node)
-        return self.source.text[start:end]
+        return self.source.text_of(self.node)
 
     @property
     def brief(self) -> str:
         """The source on one line, shortened if it is long. For messages."""
-        text = self.code.partition("\n")[0]
-        return text if len(text) <= MAX_QUOTED else text[: MAX_QUOTED - 3].rstrip() + "..."
+        return shortened(self.code.partition("\n")[0], MAX_QUOTED)
 
     @property
     def path(self) -> str | None:

@@ -105,6 +105,33 @@ class Source:
             self.offset(node.end_lineno, node.end_col_offset),
         )
 
+    def text_of(self, node: ast.AST) -> str:
+        start, end = self.extent(node)
+        return self.text[start:end]
+
+    @cached_property
+    def strings(self) -> list[ast.expr]:
+        """The literals of text and bytes. An f-string counts as one."""
+        found: list[ast.expr] = []
+        pending: list[ast.AST] = [self.tree]
+        for node in pending:
+            is_literal = isinstance(node, ast.Constant) and isinstance(node.value, str | bytes)
+            if isinstance(node, ast.expr) and (is_literal or isinstance(node, ast.JoinedStr)):
+                found.append(node)
+            else:
+                pending += ast.iter_child_nodes(node)
+        return found
+
+    @cached_property
+    def spellings(self) -> dict[str, list[ast.expr]]:
+        """Each string as it is written, and as `ast.unparse` writes it."""
+        found: dict[str, list[ast.expr]] = {}
+        for node in self.strings:
+            unparsed = repr(node.value) if isinstance(node, ast.Constant) else ast.unparse(node)
+            for spelling in {self.text_of(node), unparsed}:
+                found.setdefault(spelling, []).append(node)
+        return found
+
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
         return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
@@ -253,6 +280,10 @@ def _parsed(file: str, text: str, encoding: str | None) -> Source | None:
     if source is None and (tree := parse(text)):
         source = _in_use[file, text, encoding] = Source(file, text, encoding, tree)
     return source
+
+
+def sources_in_use() -> list[Source]:
+    return list(_in_use.values())
 
 
 def first_line(node: Any) -> int:

@@ -53,6 +53,11 @@ def class_attribute(cls: type, name: str) -> Any:
     return UNKNOWN
 
 
+def defines(cls: type | None, name: str) -> bool:
+    """`hasattr`, without asking a metaclass."""
+    return cls is not None and class_attribute(cls, name) is not UNKNOWN
+
+
 def stored_attributes(value: object) -> dict[str, Any]:
     """The attributes that an instance keeps in its `__dict__` and slots."""
     if is_a(value, type, ModuleType, FunctionType):

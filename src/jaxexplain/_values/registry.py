@@ -14,7 +14,7 @@ from typing import Any
 import jax
 
 from jaxexplain._guard import UNKNOWN, attempt
-from jaxexplain._values.objects import is_a
+from jaxexplain._values.objects import defines, is_a
 
 _BUILT_IN = (dict, list, tuple, type(None))
 _entries_by_size: dict[int, dict[type, list[Any]]] = {}
@@ -67,7 +67,7 @@ def _registration(cls: type, given: list[Any]) -> Registration | None:
 
 def is_node_class(cls: type) -> bool:
     """Whether JAX looks inside instances of exactly this class."""
-    if type.__subclasscheck__(tuple, cls) and hasattr(cls, "_fields"):
+    if type.__subclasscheck__(tuple, cls) and defines(cls, "_fields"):
         return True
     # `_entries` is slow for every leaf. Older JAX has this dict, and newer JAX the method.
     if (known := getattr(sys.modules.get("jax._src.tree_util"), "_registry", None)) is not None:
@@ -98,7 +98,7 @@ def dataclass_fields(cls: type) -> tuple[tuple[str, ...], tuple[str, ...]] | Non
 
 def _count_of_children(cls: type, names: list[str]) -> int:
     """By a blank instance, since the registry lists data and static fields as one."""
-    if hasattr(cls, "__del__"):
+    if defines(cls, "__del__"):
         raise TypeError("even a blank one would run the user's code")
     blank: Any = object.__new__(cls)
     for name in names:

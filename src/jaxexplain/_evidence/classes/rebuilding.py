@@ -82,7 +82,7 @@ def rebuilding_in(evidence: Evidence) -> Rebuilding | None:
         if frames and frames[0].is_jax:
             continue
         cls = _class_in(frames) if frames else _class_that_refuses(frame, evidence)
-        if cls and (is_users_class(cls) or any(f.is_users for f in frames)):
+        if cls is not None and (is_users_class(cls) or any(f.is_users for f in frames)):
             return _split(cls, frames, call_behind(evidence, frame))
     return None
 
@@ -124,7 +124,12 @@ def _class_that_refuses(frame: Frame, evidence: Evidence) -> type | None:
     pending, seen = list(treedefs_in(frame)), set()
     for treedef in pending:
         cls = (treedef.node_data() or (None,))[0]
-        if cls and cls not in seen and is_users_class(cls) and not _is_callable_by_jax(cls):
+        if (
+            cls is not None
+            and cls not in seen
+            and is_users_class(cls)
+            and not _is_callable_by_jax(cls)
+        ):
             return cls  # type: ignore[no-any-return]
         seen.add(cls)
         pending += treedef.children()

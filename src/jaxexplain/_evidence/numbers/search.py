@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +11,7 @@ import numpy as np
 
 from jaxexplain._evidence.numbers.births import Birth, Place, Reason
 from jaxexplain._evidence.numbers.evaluation import Evaluation
+from jaxexplain._evidence.numbers.results import arrays_in, is_data, path_of
 from jaxexplain._evidence.numbers.taint import Tracked, given
 from jaxexplain._jax.equations import Body
 from jaxexplain._values.callees import callee_of
@@ -49,7 +49,7 @@ def named(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Name
 def evaluated(arguments: Arguments, call: Callable[[Named], Any]) -> dict[str, Tracked]:
     """Each array of the result, by its path. The function's Python runs once."""
     pairs, structure = jax.tree_util.tree_flatten_with_path(arguments.tree)
-    traced = [index for index, (_, leaf) in enumerate(pairs) if _is_data(leaf)]
+    traced = [index for index, (_, leaf) in enumerate(pairs) if is_data(leaf)]
     paths: list[str] = []
 
     def flat(*arrays: Any) -> list[Any]:
@@ -57,16 +57,19 @@ def evaluated(arguments: Arguments, call: Callable[[Named], Any]) -> dict[str, T
         for index, array in zip(traced, arrays, strict=True):
             leaves[index] = array
         restored = arguments.restore(jax.tree.unflatten(structure, leaves))
-        result = {"result": call(restored)}
-        found = [*jax.tree_util.tree_leaves_with_path(result)]
-        found += jax.tree_util.tree_leaves_with_path(arguments.changes(restored))
-        kept = [(path, leaf) for path, leaf in found if _is_data(leaf)]
-        paths.extend(_path(path) for path, _ in kept)
-        return [leaf for _, leaf in kept]
+        result = call(restored)
+        found = [*arrays_in({"result": result}), *arrays_in(arguments.changes(restored))]
+        if result is None and not found:
+            raise TypeError(
+                "find_nan() looks at a result, and this function returns None. Give it one that "
+                "returns the arrays in which the NaN shows."
+            )
+        paths.extend(path for path, _ in found)
+        return [leaf for _, leaf in found]
 
     data = [pairs[index] for index in traced]
     body = Body.of(jax.make_jaxpr(flat)(*(leaf for _, leaf in data)))
-    inputs = [given(jax.numpy.asarray(leaf), Reason.INPUT, _path(path)) for path, leaf in data]
+    inputs = [given(jax.numpy.asarray(leaf), Reason.INPUT, path_of(path)) for path, leaf in data]
     return dict(zip(paths, Evaluation().run(body, inputs, Place()), strict=True))
 
 
@@ -78,14 +81,3 @@ def worst(results: Mapping[str, Tracked]) -> Outcome | None:
             is_nan = bool(np.isnan(np.asarray(result.array))[mask].any())
             found.append(Outcome(birth, path, int(mask.sum()), mask.size, is_nan))
     return min(found, key=lambda each: (not each.is_nan, each.birth.order), default=None)
-
-
-def _is_data(leaf: Any) -> bool:
-    """Python's numbers stay as they are, so that the function may branch on them."""
-    if isinstance(leaf, np.ndarray | np.generic):
-        return leaf.dtype.kind in "biufcV" and leaf.dtype.names is None
-    return isinstance(leaf, jax.Array) or (type(leaf) is float and not math.isfinite(leaf))
-
-
-def _path(keys: Sequence[Any]) -> str:
-    return str(keys[0].key) + jax.tree_util.keystr(tuple(keys[1:]))

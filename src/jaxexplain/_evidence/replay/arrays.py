@@ -44,6 +44,7 @@ from jaxexplain._jax.operations.table import (
     kind,
 )
 from jaxexplain._values.arrays import ArrayType
+from jaxexplain._values.objects import defines
 from jaxexplain._values.records import is_users_class
 
 MAX_SPREAD = 64
@@ -120,7 +121,7 @@ def _is_never_an_array(instance: Instance) -> bool:
         return instance.state is not None
     protocols = ("__array__", "__jax_array__", "__array_ufunc__", "__radd__", "__index__")
     is_box = instance.is_open and not is_users_class(cls) and instance.state is None
-    return not is_box and not any(hasattr(cls, name) for name in protocols)
+    return not is_box and not any(defines(cls, name) for name in protocols)
 
 
 def apply(

@@ -34,7 +34,7 @@ from jaxexplain._evidence.replay.lifting import MAX_DEPTH, bound, lift
 from jaxexplain._evidence.replay.names import global_of
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.operations.table import NotKnown, derived
-from jaxexplain._values.objects import attribute, is_a
+from jaxexplain._values.objects import attribute, defines, is_a
 from jaxexplain._values.ownership import (
     BUILT_ON_JAX,
     JAX_PACKAGES,
@@ -157,22 +157,22 @@ def items_of(call: Invocation, hop: Hop) -> Items:
         return Items(ITERATOR, keys, None if fact.is_open else len(keys))
     if cls is Instance and fact.is_tuple:
         return Items(tuple, [*fact.fields.values()])
-    if cls is Instance and fact.cls and hasattr(fact.cls, "__iter__"):
+    if cls is Instance and defines(fact.cls, "__iter__"):
         made = special(call, hop, "__iter__")
         if type(made.fact) is Items:
             return made.fact
-        if type(made.fact) is Instance and hasattr(made.fact.cls, "__next__"):
+        if type(made.fact) is Instance and defines(made.fact.cls, "__next__"):
             return Items(ITERATOR, [special(call, made, "__next__")], None, repeats=True)
     elif (
         cls is Instance
         and fact.cls
         and is_users_class(fact.cls)
-        and hasattr(fact.cls, "__getitem__")
+        and defines(fact.cls, "__getitem__")
     ):
         item = special(call, hop, "__getitem__", call.made(number(int), hop))
         return Items(ITERATOR, [item], None, repeats=True)
     elif _has_no_items(fact) or (
-        cls is Instance and fact.cls and not hasattr(fact.cls, "__getitem__")
+        cls is Instance and fact.cls is not None and not defines(fact.cls, "__getitem__")
     ):
         raise Refusal(hop)
     return Items(ITERATOR, [call.unknown(hop, label="item")], None, repeats=True)

@@ -41,13 +41,13 @@ from jaxexplain._evidence.replay.targets import assign, here
 from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._jax.operations.table import OPERATIONS, NotKnown, Size
 from jaxexplain._source.rewrites import Reference, original_of
-from jaxexplain._values.objects import loaded
+from jaxexplain._values.cheap import is_cheap
+from jaxexplain._values.objects import defines, loaded
 from jaxexplain._values.trees import Key
 
 if TYPE_CHECKING:
     from jaxexplain._evidence.replay.machine import Machine
 
-MAX_MAGNITUDE = 2**64
 MAX_SPREAD = 64
 Evaluator = Callable[["Machine", Any, Scope], Hop]
 EXPRESSIONS: dict[type, Evaluator] = {}
@@ -182,16 +182,16 @@ def operate(call: Invocation, op: ast.AST, *operands: Hop) -> Hop:
     method, entry = _OPERATORS[type(op)]
     facts = [operand.fact for operand in operands]
     kinds = {*map(type, facts)}
-    if method == "mod" and type(facts[0]) is str:
+    if method == "mod" and type(facts[0]) is str and is_cheap(None, facts[:1]):
         given = facts[1].items if type(facts[1]) is Items else operands[1:]
         for code, item in zip(re.findall(r"%[-+ #\d.]*([a-z])", facts[0]), given, strict=False):
             if code in "defg":
                 arrays.check_number(item)
         raise NotKnown
     if kinds <= CONSTANTS:
-        return call.made(_on_constants(method, operands), *operands)
+        return call.made(computed(getattr(operator, f"__{method}__"), *operands), *operands)
     is_object = type(facts[0]) is Instance and not facts[0].is_tuple and method not in ("eq", "ne")
-    if is_object and f"__{method}__" in dir(facts[0].cls):
+    if is_object and defines(facts[0].cls, f"__{method}__"):
         return special(call, operands[0], f"__{method}__", *operands[1:])
     if Array in kinds and not (method in ("eq", "ne") and kinds & {str, type(None)}):
         if not (kinds & {Items, str} and any(getattr(f, "library", "") == "python" for f in facts)):
@@ -215,20 +215,14 @@ def operate(call: Invocation, op: ast.AST, *operands: Hop) -> Hop:
     return call.unknown(*operands, label=method)
 
 
-def _on_constants(method: str, operands: tuple[Hop, ...]) -> Any:
-    facts = [operand.fact for operand in operands]
-    is_huge = method in ("pow", "lshift", "mul") and any(
-        type(fact) is int
-        and abs(fact) > (64 if method != "mul" or str in map(type, facts) else MAX_MAGNITUDE)
-        for fact in facts[method != "mul" :]
-    )
-    if is_huge:
+def computed(function: Callable[..., Any], *operands: Hop) -> Any:
+    """What a builtin or an operator really gives for these literals. The replay runs no other."""
+    values = [*map(_literal, operands)]
+    if not is_cheap(function, values):
         raise NotKnown
-    result = attempt(getattr(operator, f"__{method}__"), *facts)
+    result = attempt(function, *values)
     if result is UNKNOWN:
         raise Refusal(*operands)
-    if type(result) is int and abs(result) > MAX_MAGNITUDE:
-        raise NotKnown
     return result
 
 
@@ -247,8 +241,7 @@ def _on_sequences(call: Invocation, method: str, operands: tuple[Hop, ...]) -> H
             return call.made(Items(held.fact.cls, items * min(times, MAX_SPREAD), total), *operands)
         raise NotKnown
     if method in ("eq", "ne"):
-        sides = [_literal(operand) for operand in operands]
-        return call.made((sides[0] == sides[1]) == (method == "eq"), *operands)
+        return call.made(computed(getattr(operator, method), *operands), *operands)
     if Instance in (type(first), type(second)) or method in ("lt", "le", "gt", "ge", "mod"):
         raise NotKnown
     raise Refusal(*(operand for operand in operands if type(operand.fact) is Items))
@@ -300,7 +293,7 @@ def _compare(machine: Machine, node: Any, scope: Scope) -> Hop:
 
 def _contains(whole: Hop, wanted: Hop) -> bool:
     if type(whole.fact) is not Entries:
-        return attempt(operator.contains, _literal(whole), _literal(wanted)) is True
+        return bool(computed(operator.contains, whole, wanted))
     if type(wanted.fact) not in CONSTANTS or (
         whole.fact.is_open and wanted.fact not in whole.fact.entries
     ):
@@ -375,9 +368,9 @@ def define(machine: Machine, node: Any, scope: Scope) -> Hop:
 @_evaluates(ast.JoinedStr)
 def _text(machine: Machine, node: Any, scope: Scope) -> Hop:
     pieces = [machine.evaluate(piece, scope) for piece in node.values]
-    if any(type(piece.fact) is not str for piece in pieces):
-        raise NotKnown
-    return Hop("".join(piece.fact for piece in pieces), How.COMPUTED, node, scope, (*pieces,))
+    return Hop(
+        computed(lambda *texts: "".join(texts), *pieces), How.COMPUTED, node, scope, (*pieces,)
+    )
 
 
 @_evaluates(ast.FormattedValue)
@@ -385,7 +378,7 @@ def _formatted(machine: Machine, node: Any, scope: Scope) -> Hop:
     value = machine.evaluate(node.value, scope)
     fact = value.fact
     if node.format_spec is None and node.conversion < 0 and type(fact) in (int, str):
-        return Hop(str(fact), How.COMPUTED, node, scope, (value,))
+        return Hop(computed(str, value), How.COMPUTED, node, scope, (value,))
     is_no_number = type(fact) in (Items, Entries, Function, Native, type(None)) or (
         type(fact) is Array and (fact.traced or fact.type.shape)
     )

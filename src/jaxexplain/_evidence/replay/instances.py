@@ -18,7 +18,7 @@ from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._jax.operations.table import NotKnown
 from jaxexplain._source.definitions import class_definition
 from jaxexplain._values.annotations import annotations_of, signature_of
-from jaxexplain._values.objects import class_attribute, is_a
+from jaxexplain._values.objects import class_attribute, defines, is_a
 from jaxexplain._values.records import declared_fields, is_users_class
 from jaxexplain._values.trees import Key
 
@@ -44,7 +44,7 @@ def _is_record(cls: type) -> bool:
 
 
 def construct(call: Invocation, cls: type | None = None) -> Hop:
-    cls = cls or call.callee.fact
+    cls = call.callee.fact if cls is None else cls
     is_users = is_users_class(cls)
     if not (is_users or _is_record(cls)) or issubclass(
         cls, enum.Enum | BaseException | dict | list
@@ -80,13 +80,17 @@ def fill_fields(call: Invocation, instance: Instance) -> None:
     for name in names:
         if hop := given.get(name) or _default(call, cls, name):
             instance.fields[name] = call.made(hop.fact, hop, how=How.PASSED, label=name)
-        elif is_users_class(_owner(cls, name, annotated=True) or cls):
+        elif (owner := _owner(cls, name, annotated=True)) is None or is_users_class(owner):
             raise Refusal(call.callee, *call.given)
 
 
 def _default(call: Invocation, cls: type, name: str) -> Hop | None:
     owner = _owner(cls, name, annotated=True)
-    if owner and is_users_class(owner) and (found := _written_member(call.machine, owner, name)):
+    if (
+        owner is not None
+        and is_users_class(owner)
+        and (found := _written_member(call.machine, owner, name))
+    ):
         return found
     live = next((f.default for f in declared_fields(cls) if f.name == name), dataclasses.MISSING)
     live = getattr(cls, "_field_defaults", {}).get(name, live)
@@ -222,7 +226,7 @@ def attribute_of(call: Invocation, owner: Hop, name: str, after: type | None = N
         return picked(call, owner, key, instance.fields[name])
     if cls is None:
         raise NotKnown
-    is_copier = name in ("replace", "_replace") and name in dir(cls) and field_names(cls)
+    is_copier = name in ("replace", "_replace") and defines(cls, name) and field_names(cls)
     if is_copier and not member(call, cls, name, users_only=True):
         return _method(call, call.native(name, replaced), owner)
     found = member(call, cls, name, after=after) or _private_member(call, cls, name)
@@ -251,7 +255,7 @@ def _private_member(call: Invocation, cls: type, name: str) -> Hop | None:
     """Python stores a class's `__helper` as `_Class__helper`."""
     owners = (base for base in cls.__mro__ if f"_{base.__name__.lstrip('_')}{name}" in vars(base))
     owner = next(owners, None) if name.startswith("__") else None
-    return _written_member(call.machine, owner, name) if owner else None
+    return _written_member(call.machine, owner, name) if owner is not None else None
 
 
 def _method(call: Invocation, function: Hop, receiver: Hop) -> Hop:
@@ -295,7 +299,9 @@ def inherited(call: Invocation) -> Super:
     while scope.outer and scope.outer.cls is None:
         scope = scope.outer
     receiver = next(iter(scope.variables.values()), None)
-    if not (scope.outer and scope.outer.cls and receiver and type(receiver.fact) is Instance):
+    if not (
+        scope.outer and scope.outer.cls is not None and receiver and type(receiver.fact) is Instance
+    ):
         raise NotKnown
     return Super(receiver, scope.outer.cls)
 

@@ -144,4 +144,6 @@ def adapter(cls: A) -> A:
 
 @functools.lru_cache(maxsize=256)
 def adapter_for(cls: type | None) -> Adapter | None:
-    return next((a for a in ADAPTERS if cls and a.base and is_subclass_of(cls, a.base)), None)
+    return next(
+        (a for a in ADAPTERS if cls is not None and a.base and is_subclass_of(cls, a.base)), None
+    )

@@ -29,7 +29,7 @@ def look_up(machine: Machine, name: str, node: Any, scope: Scope) -> Hop:
         if holder.cls is None or holder is scope:
             if found := holder.variables.get(name):
                 return found
-            if holder.node and name in holder.source.bindings(holder.node) and not holder.cls:
+            if holder.node and name in holder.source.bindings(holder.node) and holder.cls is None:
                 return _imported(machine, name, node, holder) or machine.unknown(node, scope, ())
         holder = holder.outer
     if holder is scope and name in scope.variables:

@@ -67,9 +67,10 @@ def _pairs(fact: Any, live: Any) -> list[tuple[Key, Hop, Any]] | None:
             return [] if not is_array(live) and type(live) not in CONSTANTS else None
         if not is_a(live, list, tuple):
             return [] if _is_a_librarys(live) else None
-        held = (list if is_a(live, list) else tuple).__getitem__(live, slice(None))
-        if fact.count not in (None, len(held)):
+        base: Any = list if is_a(live, list) else tuple
+        if fact.count not in (None, base.__len__(live)):
             return None
+        held = base.__iter__(live)
         return [(Key(i), *pair) for i, pair in enumerate(zip(fact.items, held, strict=False))]
     if cls is Entries:
         if not is_a(live, dict):

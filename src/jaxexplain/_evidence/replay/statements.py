@@ -103,7 +103,7 @@ def _function(machine: Machine, node: Any, scope: Scope) -> None:
         decorated = machine.call(Invocation(machine, written, scope, decorator, [made]))
         # One that is not known is taken to leave the function as it is. The frames will tell.
         made = decorated if is_known(decorated.fact) else made
-    holder = scope if scope.cls else holder_of(machine, node.name, scope)
+    holder = scope if scope.cls is not None else holder_of(machine, node.name, scope)
     holder.variables[node.name] = made
 
 

@@ -133,7 +133,7 @@ def _check_alike(tree: Hop, other: Hop) -> None:
     if type(b) is Unknown or a is None:
         return
     if type(a) is not type(b):
-        is_boxed = any(type(f) is Instance and f.is_open and f.cls and f.state is None
+        is_boxed = any(type(f) is Instance and f.is_open and f.cls is not None and f.state is None
                        and not is_users_class(f.cls) for f in (a, b))  # fmt: skip
         is_alike = is_boxed
     elif type(a) is Items:
@@ -156,7 +156,7 @@ def as_array(leaf: Hop) -> Array | None:
         return Array(array(fact), PYTHON)
     is_refused = cls in (Function, Native, Items, str, bytes) or isinstance(fact, type)
     is_refused &= not (cls is Native and fact.name == PYTREE_PARTIAL)
-    if is_refused or (cls is Instance and fact.cls and not fact.is_open):
+    if is_refused or (cls is Instance and fact.cls is not None and not fact.is_open):
         raise Refusal(leaf)
     return None
 

@@ -156,7 +156,7 @@ def batch_norm(call: Invocation) -> Hop:
 
 def _feature_axes(call: Invocation, core: Hop) -> Any:
     cls = getattr(core.fact, "cls", None)
-    if cls and model_for(class_attribute(cls, "initialize_carry")):
+    if cls is not None and model_for(class_attribute(cls, "initialize_carry")):
         return 1
     return get_attribute(call, core, "num_feature_axes").fact
 

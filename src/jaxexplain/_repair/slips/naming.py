@@ -6,7 +6,7 @@ import ast
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, islice
 
 from jaxexplain._evidence.contract import library_callee
@@ -109,7 +109,7 @@ class Naming:
 
 
 def _listed(node: ast.AST) -> list[str]:
-    items: list[ast.expr] | list[ast.arg]
+    items: Sequence[ast.AST]
     if isinstance(node, ast.ClassDef):
         items = [each.target for each in node.body if isinstance(each, ast.AnnAssign)]
     elif isinstance(node, ast.Tuple | ast.Call | ast.arguments):

@@ -62,14 +62,12 @@ class Spot:
                 found[name] = hop
         outer = scope.outer
         while outer and (outer.outer or isinstance(scope.node, COMPREHENSIONS)):
-            found = ({} if outer.cls else outer.variables) | found
+            found = ({} if outer.cls is not None else outer.variables) | found
             outer = outer.outer
         return {name: hop for name, hop in found.items() if name not in ("self", "cls", "_")}
 
-    def slip(
-        self, tier: Tier, account: str, summary: str, *edits: Edit, check: str = CHECK
-    ) -> Slip:
-        return Slip(self.site, tier, account, Candidate(summary, edits=edits, check=check))
+    def slip(self, tier: Tier, account: str, fix: str, *edits: Edit, check: str = CHECK) -> Slip:
+        return Slip(self.site, tier, account, Candidate(fix, edits=edits, check=check))
 
 
 Proposer = Callable[[Spot], Iterator[Slip]]

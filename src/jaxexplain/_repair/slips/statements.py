@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_argument, replace
-from jaxexplain._evidence.replay.facts import Hop, How, Items
+from jaxexplain._evidence.replay.facts import Array, Hop, How, Items
 from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._repair.slips.naming import agreement, names_before, word_at
 from jaxexplain._repair.slips.slip import Slip, Tier
@@ -59,8 +59,7 @@ def _renewed(spot: Spot, item: Hop) -> str:
     given = getattr(spot.site.parent.assigned_value, "args", ())
     names = [each.id for each in given if isinstance(each, ast.Name) and each.id != spot.site.name]
     states = [name for name in names if name.lower().endswith("state")]
-    is_array = hasattr(item.fact, "traced")
-    return states[0] if len(states) == 1 and not is_array else "_"
+    return states[0] if len(states) == 1 and type(item.fact) is not Array else "_"
 
 
 @proposes(ast.Call)

@@ -15,7 +15,7 @@ from jaxexplain._evidence.replay.containers import (
     items_of,
     length_of,
 )
-from jaxexplain._evidence.replay.expressions import operate
+from jaxexplain._evidence.replay.expressions import computed, operate
 from jaxexplain._evidence.replay.facts import (
     CONSTANTS,
     PYTHON,
@@ -57,10 +57,7 @@ def length(call: Invocation) -> Any:
 def to_number(call: Invocation) -> Any:
     convert, given = call.callee.fact, call.need(0)
     if all(type(hop.fact) in CONSTANTS for hop in call.given) and not call.kwargs:
-        result = attempt(convert, *(hop.fact for hop in call.args))
-        if result is UNKNOWN:
-            raise Refusal(given)
-        return result
+        return computed(convert, *call.args)
     if convert in (int, float) and plain_number(given.fact) is not None:
         return convert(plain_number(given.fact))
     if convert is bool or (convert is round and getattr(given.fact, "library", PYTHON) != PYTHON):
@@ -70,10 +67,10 @@ def to_number(call: Invocation) -> Any:
 
 
 @model(BUILTINS, "str")
-def to_text(call: Invocation) -> str:
+def to_text(call: Invocation) -> Any:
     if type(call.need(0).fact) not in (int, str):
         raise NotKnown
-    return str(call.need(0).fact)
+    return computed(str, call.need(0))
 
 
 @model(BUILTINS, "divmod")

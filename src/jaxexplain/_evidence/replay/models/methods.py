@@ -8,12 +8,12 @@ from typing import Any
 
 from jaxexplain._evidence.replay.arrays import check_number
 from jaxexplain._evidence.replay.containers import get_item
+from jaxexplain._evidence.replay.expressions import computed
 from jaxexplain._evidence.replay.facts import CONSTANTS, Entries, Hop, How, Instance, Items, Native
 from jaxexplain._evidence.replay.instances import picked
 from jaxexplain._evidence.replay.invocation import Invocation, M, model
 from jaxexplain._evidence.replay.loops import add_item, iterate
 from jaxexplain._evidence.replay.models.builtins import BUILTINS, copied, update_entries
-from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._jax.operations.table import NotKnown, derived
 from jaxexplain._values.trees import Key
 
@@ -36,8 +36,8 @@ def method(cls: type, names: str) -> Callable[[M], M]:
 
 @method(str, "format")
 def formatted(call: Invocation) -> Hop:
-    fields = attempt(lambda: [*string.Formatter().parse(call.args[0].fact)])
-    specs = [] if fields is UNKNOWN else [(n, spec) for _, n, spec, _ in fields if n is not None]
+    fields = computed(lambda text: [*string.Formatter().parse(text)], call.args[0])
+    specs = [(n, spec) for _, n, spec, _ in fields if n is not None]
     for position, (name, spec) in enumerate(specs, 1):
         given = call.get(int(name) + 1 if name.isdigit() else None if name else position, name)
         if given and spec[-1:] in ("f", "e", "g", "%"):
@@ -47,12 +47,9 @@ def formatted(call: Invocation) -> Hop:
 
 @method(str, "lower upper strip startswith endswith split")
 def on_text(call: Invocation) -> Any:
-    facts = [hop.fact for hop in call.args]
-    if call.kwargs or not {*map(type, facts)} <= CONSTANTS:
+    if call.kwargs:
         raise NotKnown
-    result = attempt(getattr(str, call.callee.fact.name), *facts)
-    if result is UNKNOWN:
-        raise NotKnown
+    result = computed(getattr(str, call.callee.fact.name), *call.args)
     return Items(list, [*map(call.made, result)]) if type(result) is list else result
 
 

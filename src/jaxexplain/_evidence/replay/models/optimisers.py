@@ -17,7 +17,9 @@ def _parameters_in(state: Hop) -> Hop:
     if type(fact) is Instance and fact.state == _PACKED:
         return fact.fields["_params"]
     cls = fact.cls if type(fact) is Instance else None
-    if is_known(fact) and not (cls and is_subclass_of(cls, f"{OPTIMIZERS}.OptimizerState")):
+    if is_known(fact) and not (
+        cls is not None and is_subclass_of(cls, f"{OPTIMIZERS}.OptimizerState")
+    ):
         raise Refusal(state)
     raise NotKnown
 

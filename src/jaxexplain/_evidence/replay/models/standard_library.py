@@ -13,7 +13,7 @@ from typing import Any
 
 from jaxexplain._evidence.replay.arrays import check_number
 from jaxexplain._evidence.replay.containers import ITERATOR, items_of
-from jaxexplain._evidence.replay.expressions import operate
+from jaxexplain._evidence.replay.expressions import computed, operate
 from jaxexplain._evidence.replay.facts import (
     CONSTANTS,
     PYTREE_PARTIAL,
@@ -128,9 +128,7 @@ def arithmetic(call: Invocation) -> Any:
     for given in call.args:
         check_number(given)
     if all(type(given.fact) in (int, float) for given in call.args):
-        result = attempt(call.callee.fact, *(given.fact for given in call.args))
-        if result is not UNKNOWN:
-            return result
+        return computed(call.callee.fact, *call.args)
     return number(int if call.callee.fact.__name__ in ("ceil", "floor") else float)
 
 
@@ -139,7 +137,7 @@ def product(call: Invocation) -> Hop:
     held = items_of(call, call.need(0))
     if not held.is_whole or any(type(item.fact) is not int for item in held.items):
         raise NotKnown
-    return call.made(call.callee.fact(item.fact for item in held.items), *held.items, *call.args)
+    return call.made(computed(math.prod, call.need(0)), *held.items, *call.args)
 
 
 @model("time", "time perf_counter monotonic")
@@ -185,7 +183,7 @@ def _flag(declaration: Invocation, words: Any) -> tuple[str, Hop] | None:
     at = next((i for i, word in enumerate(parts) if word in names), None)
     convert, default = declaration.option(None, "type", str), declaration.get(None, "default")
     is_one = declaration.option(None, "nargs") in (None, "?") and "action" not in declaration.kwargs
-    is_simple = convert in (int, float, str) and is_one
+    is_simple = any(convert is each for each in (int, float, str)) and is_one
     fact: Any = UNKNOWN
     if at is not None:
         fact = attempt(convert, *parts[at + 1 : at + 2]) if is_simple else UNKNOWN

@@ -11,12 +11,15 @@ from jaxexplain._evidence.replay.invocation import Invocation, model
 from jaxexplain._evidence.replay.trees import is_whole, leaves, map_tree, retraced
 from jaxexplain._jax.operations.table import FLOAT, NotKnown, derived
 from jaxexplain._values.arrays import ArrayType
+from jaxexplain._values.objects import defines
 
 
 def check_callable(hop: Hop) -> Hop:
     fact = hop.fact
     is_data = fact is None or type(fact) in (Array, Items, Entries, int, float, bool, str)
-    if is_data or (type(fact) is Instance and fact.cls and "__call__" not in dir(fact.cls)):
+    if is_data or (
+        type(fact) is Instance and fact.cls is not None and not defines(fact.cls, "__call__")
+    ):
         raise Refusal(hop)
     return hop
 
