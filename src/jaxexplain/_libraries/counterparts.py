@@ -6,9 +6,7 @@ raises on a number that is out of its domain, NaN or infinity counts as the same
 
 from __future__ import annotations
 
-import enum
 import importlib
-import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,22 +22,6 @@ SETTINGS = frozenset(
 SEQUENCES = frozenset({"arrays", "tup"})
 
 
-class When(enum.Enum):
-    ALWAYS = enum.auto()
-    INTEGERS = "unless an argument is known to hold floats"
-    COUNTS = "unless an argument is known to hold floats or truth values"
-    PRODUCTS = "if the arguments are known to hold integers"
-    UNBOUNDED = "if the bounded parameter is given, and is no literal within its bounds"
-    UNSTABLE = "unless a stable sort is asked for"
-
-
-@dataclass(frozen=True)
-class Caveat:
-    check: str  # completes "check ..."
-    when: When = When.ALWAYS
-    bounds: tuple[str, float, float] = ("", 0, 0)  # a parameter, its least and its greatest value
-
-
 @dataclass(frozen=True)
 class Parameter:
     name: str
@@ -53,7 +35,7 @@ class Parameter:
 class Counterpart:
     twin: str
     signature: str  # the parameters that mean the same: `a / [axis] * [mode=full|same]`
-    caveat: Caveat | None = None
+    caveat: str | None = None  # completes "check ...", where the two differ by more than width
     keywords: dict[str, str] = field(default_factory=dict)  # those that the twin calls otherwise
     cast: str | None = None  # the type that the original makes of its first argument
     added: str | None = None  # an argument that the twin needs
@@ -80,7 +62,7 @@ _NAMESAKES = {"numpy": "jax.numpy", "math": "jax.numpy", "cmath": "jax.numpy", "
 COUNTERPARTS: dict[str, Counterpart] = {}
 
 
-def _add(module: str, names: str, signature: str, caveat: Caveat | None = None, **how: Any) -> None:
+def _add(module: str, names: str, signature: str, caveat: str | None = None, **how: Any) -> None:
     """Each of `names` is `name`, or `name:twin`. A twin with no dot is in the like module."""
     package, dot, rest = module.partition(".")
     for name, _, twin in (each.partition(":") for each in names.split()):
@@ -88,56 +70,53 @@ def _add(module: str, names: str, signature: str, caveat: Caveat | None = None, 
         COUNTERPARTS[f"{module}.{name}"] = Counterpart(twin, signature, caveat, **how)
 
 
-def _bounded(name: str, least: float, greatest: float, words: str) -> Caveat:
-    check = f"that `{name}` is {words}: JAX may give a number where it is not"
-    return Caveat(check, When.UNBOUNDED, (name, least, greatest))
-
-
-_SCALE = _bounded("scale", math.ulp(0), math.inf, "positive")
-IN_RANGE = Caveat("that every index is in range: JAX does not raise if one is not")
-FITS = "that the result fits in a 32-bit integer"
-_GROWS = Caveat(FITS, When.PRODUCTS)
-_WIDENS = Caveat(FITS, When.COUNTS)
-_POWER = Caveat(f"{FITS}, and that no exponent is negative", When.INTEGERS)
-_DIVIDES = Caveat("that no divisor is zero: JAX answers otherwise for integers", When.INTEGERS)
-_FLOATS = Caveat("that floats will do: JAX may give them for integers too", When.INTEGERS)
-_SLIDES = Caveat(
-    "that the values are finite floats: JAX spreads a NaN further, and gives no integers"
-)
-_SYMMETRIC = Caveat("that the matrix is symmetric: JAX reads both of its triangles")
-_SIGNS = Caveat("that nothing depends on the signs of the vectors, which may differ")
-_DOMAIN = Caveat("that the arguments are finite and in the function's domain: outside, JAX differs")
-_TRUTH = Caveat("that the result is not counted or inverted with `~`: it is no Python bool now")
+_SCALE = "that any `scale` is positive: JAX may give a number where it is not"
+_IN_RANGE = "that every index is in range: JAX does not raise if one is not"
+_POWER = "that no integer has a negative integer for its exponent"
+_DIVIDES = "that no integer is divided by zero: JAX answers otherwise"
+_FLOATS = "that floats will do: JAX may give them for integers too"
+_SLIDES = "that the values are finite floats: JAX spreads a NaN further, and gives no integers"
+_SYMMETRIC = "that the matrix is symmetric: JAX reads both of its triangles"
+_SIGNS = "that nothing depends on the signs of the vectors, which may differ"
+_DOMAIN = "that the arguments are finite and in the function's domain: outside, JAX differs"
+_TRUTH = "that the result is not counted or inverted with `~`: it is no Python bool now"
 
 _TRIGONOMETRY = "sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh"
 _add("math", f"{_TRIGONOMETRY} exp exp2 expm1 log2 log10 log1p sqrt cbrt fabs", "x /")
 _add("math", "degrees radians erf:jax.scipy.special.erf erfc:jax.scipy.special.erfc", "x /")
 _add("math", "lgamma:jax.scipy.special.gammaln gamma:jax.scipy.special.gamma", "x /")
-_add("math", "log", "x [base] /", _bounded("base", math.ulp(0), math.inf, "positive"))
+_add(
+    "math",
+    "log",
+    "x [base] /",
+    "that any `base` is positive: JAX may give a number where it is not",
+)
 _add("math", "atan2 hypot copysign pow:float_power", "x y /")
 _add("math", "fmod", "x y /", cast="float")
 _add("math", "isnan isinf isfinite", "x /", _TRUTH)
-_add("math", "floor ceil trunc", "x /", Caveat(FITS), suffix=".astype(int)")
+_add("math", "floor ceil trunc", "x /", suffix=".astype(int)")
 _add("cmath", "sqrt exp log log10 sin cos tan sinh cosh tanh", "x /", cast="complex")
 _add("cmath", "phase:angle", "x /")
 
 _add("numpy", f"{_TRIGONOMETRY} arcsin arccos arctan arcsinh arccosh arctanh float32", "x /")
-_add("numpy", "sinc", "x /", Caveat("that no value is infinite: JAX may give 0 for it, not NaN"))
+_add("numpy", "sinc", "x /", "that no value is infinite: JAX may give 0 for it, not NaN")
 _add("numpy", "exp exp2 expm1 log log2 log10 log1p sqrt cbrt abs absolute fabs", "x /")
 _add("numpy", "sign negative floor ceil trunc rint degrees radians deg2rad rad2deg", "x /")
 _add("numpy", "isnan isinf isfinite logical_not real imag conj conjugate angle nan_to_num", "x /")
 _add("numpy", "reciprocal", "x /", _FLOATS)
-_add("numpy", "square", "x /", _GROWS)
-_add("numpy", "multiply", "x y /", _GROWS)
+_add("numpy", "square", "x /")
+_add("numpy", "multiply", "x y /")
 _add("numpy", "add subtract divide true_divide maximum minimum fmax fmin", "x y /")
 _add("numpy", "arctan2 atan2 hypot copysign logaddexp float_power", "x y /")
-_add("numpy", "heaviside", "x y /", Caveat("that no value is NaN: JAX may take one for zero"))
-_add("numpy", "equal not_equal less less_equal greater greater_equal array_equal", "x y /")
+_add("numpy", "heaviside", "x y /", "that no value is NaN: JAX may take one for zero")
+_add("numpy", "equal not_equal less less_equal greater greater_equal", "x y /")
+_add("numpy", "array_equal", "x y /", _TRUTH)
 _add("numpy", "logical_and logical_or logical_xor", "x y /")
 _add("numpy", "mod remainder fmod", "x y /", _DIVIDES)
-_add("numpy", "floor_divide", "x y /", Caveat("that no divisor is zero: JAX may answer otherwise"))
+_add("numpy", "floor_divide", "x y /", "that no divisor is zero: JAX may answer otherwise")
 _add("numpy", "power pow", "x y /", _POWER)
-_add("numpy", "isclose allclose", "a b [rtol] [atol]")
+_add("numpy", "isclose", "a b [rtol] [atol]")
+_add("numpy", "allclose", "a b [rtol] [atol]", _TRUTH)
 _add("numpy", "round around", "a [decimals]")
 _add("numpy", "where", "condition x y /")
 _add(
@@ -145,16 +124,26 @@ _add(
 )
 _add("numpy", "interp", "x xp fp [left] [right]")
 
-_add("numpy", "sum prod nansum", "a [axis] [dtype] * [keepdims] [where]", _WIDENS)
-_add("numpy", "cumsum cumprod", "a [axis] [dtype]", _WIDENS)
-_add("numpy", "trace", "a / [offset]", _WIDENS)
+_add("numpy", "sum prod nansum", "a [axis] [dtype] * [keepdims] [where]")
+_add("numpy", "cumsum cumprod", "a [axis] [dtype]")
+_add("numpy", "trace", "a / [offset]")
 _add("numpy", "mean nanmean", "a [axis] [dtype] * [keepdims]")
 _add("numpy", "std var nanstd nanvar", "a [axis] * [ddof] [keepdims]")
 _add("numpy", "max min amax amin nanmax nanmin ptp all any", "a [axis] * [keepdims]")
 _add("numpy", "argmax argmin count_nonzero median", "a [axis] * [keepdims]")
 _add("numpy", "average", "a [axis] [weights]")
-_add("numpy", "quantile", "a q [axis] * [keepdims]", _bounded("q", 0, 1, "from 0 to 1"))
-_add("numpy", "percentile", "a q [axis] * [keepdims]", _bounded("q", 0, 100, "from 0 to 100"))
+_add(
+    "numpy",
+    "quantile",
+    "a q [axis] * [keepdims]",
+    "that `q` is from 0 to 1: JAX may give a number where it is not",
+)
+_add(
+    "numpy",
+    "percentile",
+    "a q [axis] * [keepdims]",
+    "that `q` is from 0 to 100: JAX may give a number where it is not",
+)
 _add("numpy", "diff", "a [n] [axis]")
 _add("numpy", "gradient", "f / * [axis]")
 _add("numpy", "trapezoid", "y [x] [dx] [axis]")
@@ -164,15 +153,15 @@ _add(
     "numpy",
     "argsort",
     "a [axis] * [kind] [stable]",
-    Caveat("that equal items may keep their order, as they do in JAX", When.UNSTABLE),
+    "that equal items may keep their order, as they do in JAX",
 )
 _add("numpy", "searchsorted", "a v [side=left|right]")
 _add("numpy", "digitize", "x bins")
 _add("numpy", "isin", "element test_elements")
 
-_add("numpy", "dot vdot inner outer matmul kron cross", "a b /", _GROWS)
-_add("numpy", "tensordot", "a b [axes]", _GROWS)
-_add("numpy", "einsum", "subscripts a [b] [c] /", _GROWS)
+_add("numpy", "dot vdot inner outer matmul kron cross", "a b /")
+_add("numpy", "tensordot", "a b [axes]")
+_add("numpy", "einsum", "subscripts a [b] [c] /")
 _add("numpy", "convolve correlate", "a v [mode=full|same|valid]", _SLIDES)
 _add("numpy", "polyval", "p x", _FLOATS)
 
@@ -201,12 +190,12 @@ _add("numpy", "hstack vstack dstack column_stack", "tup")
 _add("numpy", "append", "arr values [axis]")
 _add("numpy", "split array_split", "a sections / [axis]")
 _add("numpy", "meshgrid", "x y [z] / * [indexing=xy|ij]")
-_add("numpy", "take", "a indices [axis]", IN_RANGE)
-_add("numpy", "take_along_axis", "arr indices axis", IN_RANGE)
+_add("numpy", "take", "a indices [axis]", _IN_RANGE)
+_add("numpy", "take_along_axis", "arr indices axis", _IN_RANGE)
 
 _IN_PLACE: dict[str, Any] = {"added": "inplace=False", "is_in_place": True}
-_add("numpy", "put", "a / ind v", IN_RANGE, **_IN_PLACE)
-_add("numpy", "put_along_axis", "arr / indices values axis", IN_RANGE, **_IN_PLACE)
+_add("numpy", "put", "a / ind v", _IN_RANGE, **_IN_PLACE)
+_add("numpy", "put_along_axis", "arr / indices values axis", _IN_RANGE, **_IN_PLACE)
 _add("numpy", "fill_diagonal", "a / val", **_IN_PLACE)
 
 _add("numpy.linalg", "norm", "x [ord] [axis] [keepdims]")
@@ -214,10 +203,10 @@ _add("numpy.linalg", "det slogdet inv", "a /")
 _add("numpy.linalg", "solve", "a b")
 _add("numpy.linalg", "matrix_power", "a n", _FLOATS)
 _add("numpy.linalg", "cholesky eigvalsh", "a /", _SYMMETRIC)
-_add("numpy.linalg", "eigh", "a", Caveat(f"that the matrix is symmetric, and {_SIGNS.check}"))
+_add("numpy.linalg", "eigh", "a", f"that the matrix is symmetric, and {_SIGNS}")
 _add("numpy.linalg", "svd", "a [full_matrices]", _SIGNS)
 _add("numpy.linalg", "qr", "a", _SIGNS)
-_add("numpy.linalg", "pinv", "a", Caveat("that the matrix is far from singular: JAX cuts sooner"))
+_add("numpy.linalg", "pinv", "a", "that the matrix is far from singular: JAX cuts sooner")
 _add("numpy.fft", "fft ifft rfft irfft", "a [n] [axis] [norm=ortho|forward|backward]")
 _add("numpy.fft", "fft2 ifft2", "a")
 _add("numpy.fft", "fftshift ifftshift", "x [axes]")
@@ -241,7 +230,7 @@ _add(
     "scipy.ndimage",
     "map_coordinates",
     "input coordinates * order=0|1 [mode=constant|nearest] [cval]",
-    Caveat("that the coordinates lie inside the array: JAX treats its border otherwise"),
+    "that the coordinates lie inside the array: JAX treats its border otherwise",
 )
 
 _add("scipy.stats.norm", "pdf logpdf cdf logcdf sf", "x [loc] [scale]", _SCALE)

@@ -16,14 +16,16 @@ from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._libraries.counterparts import (
     SEQUENCES,
     SETTINGS,
-    Caveat,
     Counterpart,
     Parameter,
-    When,
     counterpart_of,
     resolve,
 )
-from jaxexplain._libraries.substitution_operands import Holds, holds, is_sequence, settled_value
+from jaxexplain._libraries.substitution_operands import (
+    holds_floats,
+    is_sequence,
+    settled_value,
+)
 from jaxexplain._source import forms
 from jaxexplain._source.imports import called_name
 from jaxexplain._source.operands import assigned, is_declared_shared, is_inside
@@ -31,7 +33,6 @@ from jaxexplain._source.site import Site
 
 _CONVERT = ref("jax.numpy.asarray")
 _TAKE_LISTS = ("jax.numpy.array", "jax.numpy.asarray")
-_WIDE = ("float64", "int64", "uint64", "complex128")
 
 
 @dataclass(frozen=True)
@@ -66,18 +67,6 @@ class Substitution:
         is_own = made and made.called and made.scope == array.scope
         return array if is_own and not is_declared_shared(array) else None
 
-    @property
-    def check(self) -> str | None:
-        """What may make the results differ. None if nothing does."""
-        caveat, dtype = self.counterpart.caveat, self.given.get("dtype")
-        if caveat and self._applies(caveat):
-            return caveat.check
-        if dtype and (dtype.literal in _WIDE or dtype.is_one_of(*(f"numpy.{n}" for n in _WIDE))):
-            return f"that 32 bits will do for `{dtype.brief}`, or turn on `jax_enable_x64`"
-        if _is_guarded(self.call):
-            return "that the `try` does not wait for an error: JAX gives NaN or infinity instead"
-        return None
-
     def edit(self, inner: Sequence[Edit] = ()) -> Edit:
         """`inner` are edits to its arguments, which this one takes in."""
         texts = {name: self._argument(name, site, inner) for name, site in self.given.items()}
@@ -107,7 +96,7 @@ class Substitution:
             return _edited(site, [*wrapped, *inner])
         text = _edited(site, inner)
         cast = self.counterpart.cast if site == self.call.argument(0) else None
-        if cast and not (cast == "float" and holds(site) is Holds.FLOATS):
+        if cast and not (cast == "float" and holds_floats(site)):
             return f"{_CONVERT}({text}, {cast})"
         is_refused = name not in SETTINGS and self.twin not in _TAKE_LISTS and is_sequence(site)
         return f"{_CONVERT}({text})" if is_refused else text
@@ -120,24 +109,6 @@ class Substitution:
             return True
         keywords = {renamed.get(name, name): None for name in filter(None, form.keywords)}
         return attempt(lambda: signature.bind(*form.args, **keywords)) is not UNKNOWN
-
-    def _applies(self, caveat: Caveat) -> bool:
-        arrays = (site for name, site in self.given.items() if name not in (*SETTINGS, "where"))
-        match caveat.when:
-            case When.INTEGERS:
-                return max(map(holds, arrays)) is not Holds.FLOATS
-            case When.COUNTS:
-                return max(map(holds, arrays)) not in (Holds.FLOATS, Holds.TRUTHS)
-            case When.PRODUCTS:
-                return max(map(holds, arrays)) is Holds.INTEGERS
-            case When.UNBOUNDED:
-                name, least, greatest = caveat.bounds
-                value = self.given[name].literal if name in self.given else least
-                return not (type(value) in (int, float) and least <= value <= greatest)
-            case When.UNSTABLE:
-                asked = (self.given[n].literal for n in ("kind", "stable") if n in self.given)
-                return not any(each in ("stable", "mergesort", True) for each in asked)
-        return True
 
 
 def edits_for(substitutions: Sequence[Substitution]) -> list[Edit]:
@@ -171,14 +142,6 @@ def _fits(argument: Site, parameter: Parameter) -> bool:
     if parameter.name == "dtype" and (value is object or value is str or value is np.object_):
         return False
     return parameter.name not in SETTINGS or not is_traced(argument)
-
-
-def _is_guarded(site: Site) -> bool:
-    outer = site.enclosing(forms.Control)
-    match outer and outer.form:
-        case forms.Control("try"):
-            return True
-    return outer is not None and _is_guarded(outer)
 
 
 def _edited(site: Site, edits: Sequence[Edit]) -> str:

@@ -8,10 +8,10 @@ from itertools import takewhile
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import Edit
 from jaxexplain._edits.templates import rewrite
-from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Suspect
 from jaxexplain._evidence.trail import Step
 from jaxexplain._evidence.values import Value
+from jaxexplain._rules.risks import joined
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 from jaxexplain._source.variables import is_filled_later, reads_like
@@ -19,21 +19,23 @@ from jaxexplain._source.variables import is_filled_later, reads_like
 MAX_CONVERSIONS = 8
 
 
-def rewritten(values: Sequence[Value], summary: str, template: str) -> Candidate:
+def rewritten(
+    values: Sequence[Value], summary: str, template: str, *, check: str | None = None
+) -> Candidate:
     """Convert these operands where they stand."""
     edits = [rewrite(site, template) for v in values if (site := expression_of(v))]
     code = template.replace("{}", code_of(values[0]))
-    return Candidate(summary, code, edits if len(edits) == len(values) else [], only_fits=True)
+    edits = edits if len(edits) == len(values) else []
+    return Candidate(summary, code, edits, check=check, only_fits=True)
 
 
 def converted(
-    evidence: Evidence,
     suspects: Sequence[Suspect],
     summary: str,
     template: str,
     convert: Callable[[Site], Edit | None] | None = None,
     *,
-    is_meant: bool = False,
+    check: str | None,
     at_origin: bool = False,
 ) -> Candidate:
     """Convert each suspect, with `convert` where the template alone will not do.
@@ -49,10 +51,9 @@ def converted(
     is_complete = all(steps) and len(edits) == len(found)
     if not is_complete or (len(suspects) > MAX_CONVERSIONS and len(found) > 1):
         return Candidate(summary, code)
-    is_all = len(suspects) >= len(evidence.suspects)
-    return Candidate(
-        summary, code, edits, is_meant and is_all and not any(map(_is_shared, found.values()))
-    )
+    if any(step != _step_for(each, False) for step, each in zip(steps, suspects, strict=False)):
+        check = joined(check, "that all else that reads it can take the new value")
+    return Candidate(summary, code, edits, check=check)
 
 
 def _step_for(suspect: Suspect, at_origin: bool) -> Step | None:

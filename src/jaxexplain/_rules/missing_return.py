@@ -11,7 +11,6 @@ from jaxexplain._source.definitions import returns
 from jaxexplain._source.endings import definitions_run_by, open_ends
 from jaxexplain._source.functions import is_read
 from jaxexplain._source.imports import called_name
-from jaxexplain._source.operands import parts_of
 from jaxexplain._source.site import Site
 
 _CHECK = "that this is the whole of the result"
@@ -44,9 +43,7 @@ class MissingReturn:
                 return Candidate(summary, edits=[edit], check=_CHECK)
             case forms.Evaluation(value) if _looks_like_a_result(value):
                 edit = replace(value, f"return {value.text}")
-                return Candidate(
-                    summary, None, [edit], _is_the_result(value, self.definition), _CHECK
-                )
+                return Candidate(summary, edits=[edit], check=_CHECK)
             case forms.Assignment([result]) | forms.Update(result) if result.name:
                 return Candidate(
                     summary, edits=[insert_after(last, f"return {result.name}")], check=_CHECK
@@ -67,13 +64,6 @@ def _looks_like_a_result(expression: Site) -> bool:
     return not (
         prints or expression.method in ("append", "update") or expression.is_a(forms.Literal)
     )
-
-
-def _is_the_result(value: Site, definition: Site) -> bool:
-    """It has no other effect, and nothing is left over that might be the result or a part."""
-    thrown = [each for each in definition.walk(forms.Evaluation) if each.scope == definition]
-    is_alone = sum(_looks_like_a_result(parts_of(each)[0]) for each in thrown) == 1
-    return _is_pure(value) and is_alone and not _unread_in(definition)
 
 
 def _is_pure(value: Site) -> bool:

@@ -1,4 +1,4 @@
-"""Remedies made of remedies."""
+"""Fixes made of other fixes."""
 
 from __future__ import annotations
 
@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from jaxexplain._edits.candidate import Candidate
+from jaxexplain._rules.risks import joined
 
 MAX_PATCHED = 8
 
 
 def together(fixes: Sequence[Candidate], faults: int = 0) -> Candidate:
-    """The first, with the edits of all, if there is a patch for each of the faults."""
+    """The first, with the edits and checks of all, if there is a patch for each of the faults."""
     is_whole = len(fixes) >= faults and all(fix.edits for fix in fixes)
     edits = [edit for fix in fixes for edit in fix.edits] if is_whole else []
-    return replace(fixes[0], edits=edits, is_meant=all(fix.is_meant for fix in fixes))
+    return replace(fixes[0], edits=edits, check=joined(*(fix.check for fix in fixes)))
 
 
 def as_advice(fix: Candidate | None) -> Candidate | None:

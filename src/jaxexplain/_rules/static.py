@@ -8,26 +8,19 @@ from typing import Any
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import add_argument, quoted, set_option
 from jaxexplain._evidence.applications import Application, application_of
-from jaxexplain._evidence.calls import CONTROL_FLOW, Call, members_of
+from jaxexplain._evidence.calls import DIFFERENTIATORS, Call, members_of
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN, attempt
-from jaxexplain._jax.transformations import wrapped_by
 from jaxexplain._libraries import equinox
 from jaxexplain._libraries.static_fields import make_static, static_marker
-from jaxexplain._rules.effects import Expression, Freezing
+from jaxexplain._rules.risks import FEW_VALUES, STATIC, UNCHANGING
 from jaxexplain._source import forms
-from jaxexplain._source.bindings import Binding
-from jaxexplain._source.definitions import function_definition
 from jaxexplain._values.arrays import PYTHON_NUMBERS
-from jaxexplain._values.kinds import NODE_KINDS, Kind, kind_of
+from jaxexplain._values.kinds import Kind, kind_of
 from jaxexplain._values.trees import leaves, type_of
 
-MAX_FROZEN = 8  # of many values alike, as many as the gate looks at
-_FEW_VALUES = "that it takes few values, and is never changed in place"
-_COMPARE_STATIC_DATA = (*CONTROL_FLOW, "tree.map")
 _LIFTED_BY_LINEN = ("flax.linen.remat", "flax.linen.checkpoint", "flax.linen.jit")
-_LOOK_ONLY = ("jax.vmap", "builtins.getattr", "builtins.len", "builtins.range", "builtins.print")
 BY_POSITION = {
     "jit": "static_argnums",
     "checkpoint": "static_argnums",
@@ -39,9 +32,7 @@ def is_hashable(value: object) -> bool:
     return attempt(hash, value) is not UNKNOWN
 
 
-def static_arguments(
-    call: Call, arguments: Sequence[Value], is_meant: bool = True
-) -> Candidate | None:
+def static_arguments(call: Call, arguments: Sequence[Value]) -> Candidate | None:
     """Make whole arguments of a `jit`, `checkpoint` or `pmap` static, if they can be."""
     if call.package != "jax" or call.name not in BY_POSITION:
         return None
@@ -58,7 +49,8 @@ def static_arguments(
 
     option = BY_POSITION[call.name]
     added: list[Any] = positions
-    if call.name == "jit" and is_named and (uses_names or not uses_numbers):
+    # Given both options, jit applies the names only to arguments that are passed by keyword.
+    if call.name == "jit" and is_named and (not uses_numbers or (uses_names and None in positions)):
         option, added = "static_argnames", [argument.name for argument in arguments]
     elif call.name == "jit" and is_named and call.callee and None in positions:
         names = call.callee.positional
@@ -67,18 +59,23 @@ def static_arguments(
         return None
     text = _extended(application, option, added)
     edits = [set_option(application, option, text)] if application and text else []
-    if uses_numbers and uses_names and None not in positions:
-        is_meant = False  # given both, jit no longer works out one from the other
+
     names_shown = " and ".join(f"`{argument.name}`" for argument in arguments)
     again = " It compiles once for each value." if call.name != "checkpoint" else ""
     return Candidate(
         f"make {names_shown} static with `{option}`.{again}",
         f"{option}={text or _extended(None, option, added)}",
         edits,
-        is_meant,
-        _FEW_VALUES,
-        Freezing(call, arguments),
+        check=UNCHANGING if call.name == "checkpoint" else _risk_of_static(arguments),
     )
+
+
+def _risk_of_static(values: Sequence[Value]) -> str:
+    """A number or a string cannot change, and reads nothing."""
+    is_plain = all(
+        each.value is None or type(each.value) in (str, *PYTHON_NUMBERS) for each in values
+    )
+    return FEW_VALUES if is_plain else STATIC
 
 
 def static_in_library(call: Call, arguments: Sequence[Value]) -> Candidate:
@@ -93,7 +90,10 @@ def static_in_library(call: Call, arguments: Sequence[Value]) -> Candidate:
             [] if lifted[0].argument(None, "static_argnums") else [add_argument(lifted[0], code)]
         )
         return Candidate(
-            f"make {shown} static with `static_argnums`, which counts `self` as 0.", code, edits
+            f"make {shown} static with `static_argnums`, which counts `self` as 0.",
+            code,
+            edits,
+            check=_risk_of_static(arguments),
         )
     application = application_of(call, "flax.nnx.jit")
     text = _extended(application, "static_argnames", [argument.name for argument in arguments])
@@ -105,6 +105,7 @@ def static_in_library(call: Call, arguments: Sequence[Value]) -> Candidate:
         [set_option(application, "static_argnames", text)]
         if application and is_free and text
         else [],
+        check=_risk_of_static(arguments),
     )
 
 
@@ -128,8 +129,7 @@ def whole_arguments_static(suspects: Sequence[Suspect]) -> Candidate | None:
     has_array = not all(_has_no_array(root.value) for root in roots)
     if call is None or suspects[0].role is not Role.LEAF or has_array:
         return None
-    has_numbers = any(_has_numbers(root.value) for root in roots)
-    return static_arguments(call, roots, is_meant=not has_numbers and _stays_inside(call, roots))
+    return static_arguments(call, roots)
 
 
 def static_field(suspects: Sequence[Suspect]) -> Candidate | None:
@@ -155,11 +155,7 @@ def static_field(suspects: Sequence[Suspect]) -> Candidate | None:
         f"declare {listed} static, so that JAX carries it along without tracing it.",
         "\n".join(code for code, _ in found),
         [edit for _, edits in found for edit in edits] if all(edits for _, edits in found) else [],
-        is_meant=suspects[0].role is Role.LEAF
-        and call is not None
-        and call.name not in _COMPARE_STATIC_DATA,
-        check=_FEW_VALUES,
-        effect=Freezing(call, suspects[:MAX_FROZEN]) if call else Expression(),
+        check=_risk_of_static(suspects[:200]),
     )
 
 
@@ -172,40 +168,17 @@ def filtered_transformation(suspects: Sequence[Suspect]) -> Candidate | None:
         return None
     if found := equinox.filtered_form(first.call):
         name, edits = found
-        numbers = [each for each in first.call.arguments if type(each.value) in PYTHON_NUMBERS]
+        check = "that all that is to be trained is an array of floats: the rest has no gradient"
+        if first.call.name not in DIFFERENTIATORS:
+            check = "that whatever is no array takes few values and never changes: it is static now"
         return Candidate(
             f"use `{name}`, which traces a model's arrays and leaves the rest of it alone.",
             edits=edits,
-            is_meant=first.call.name == "jit" and _stays_inside(first.call, [first.root]),
-            check="that the Python numbers in it take few values: none is traced now",
-            effect=Freezing(first.call, [*suspects[:MAX_FROZEN], *numbers]),
+            check=check,
         )
     return None
-
-
-def _stays_inside(call: Call, arguments: Sequence[Value]) -> bool:
-    """Whether the function neither returns these nor hands them on, to be refused further in."""
-    definition = function_definition(call.wraps, call.site)
-    if definition is None or call.outer or wrapped_by(call.wraps):
-        return False
-    names = {argument.name for argument in arguments}
-    parameters = (
-        Binding.of(each) for each in definition.walk(forms.Parameter) if each.name in names
-    )
-    for read in (read for binding in parameters if binding for read in binding.reads):
-        holder = read.parent
-        while holder.is_a(forms.Display, forms.DictDisplay, forms.Keyword):
-            holder = holder.parent
-        is_harmless = holder.called == read or holder.calls(*_LOOK_ONLY)
-        if holder.is_a(forms.Return, forms.Call, forms.Assignment) and not is_harmless:
-            return False
-    return True
 
 
 def _has_no_array(tree: Any) -> bool:
     kinds = ((place.value, kind_of(place.value)) for place in leaves(tree))
     return all(kind is not Kind.ARRAY or type(value) in (bool, int, float) for value, kind in kinds)
-
-
-def _has_numbers(tree: Any) -> bool:
-    return kind_of(tree) in NODE_KINDS and any(type(p.value) is float for p in leaves(tree))

@@ -137,16 +137,6 @@ class Binding:
         return found[0] if len(found) == 1 else None
 
     @cached_property
-    def unread_stores(self) -> list[Site]:
-        """Those whose value nothing ever reads."""
-        if not self.local_reads:
-            return [] if self.is_global and any(self._reads_elsewhere()) else self.stores
-        if len(self.stores) == 1 or len(self.stores) * len(self.local_reads) > 400:
-            return []
-        used = {store.node for read in self.local_reads for store in self.stores_reaching(read)}
-        return [store for store in self.stores if store.node not in used and not self.is_global]
-
-    @cached_property
     def aliases(self) -> list[Site]:
         """The targets that are given the very same object, as in `best = params`."""
         holders = (read.parent for read in self.reads if read.parent.assigned_value is read.node)
@@ -188,16 +178,8 @@ class Field:
 
     @cached_property
     def _mentions(self) -> list[Site]:
-        return [*self._each_mention()]
-
-    def _each_mention(self) -> Iterator[Site]:
-        for module in modules_mentioning(f".{self.name}", self.near):
-            yield from map(module.at, module.source.attributes.get(self.name, ()))
-
-    @property
-    def is_read(self) -> bool:
-        """As `bool(reads)`, but it parses no more files than it takes."""
-        return any(not site.is_target for site in self._each_mention())
+        modules = modules_mentioning(f".{self.name}", self.near)
+        return [m.at(node) for m in modules for node in m.source.attributes.get(self.name, ())]
 
     @property
     def reads(self) -> list[Site]:

@@ -23,12 +23,6 @@ def reads_like(site: Site) -> list[Site]:
     return binding.reads if binding else []
 
 
-def is_read_again(site: Site) -> bool:
-    """Whether its own statement, a later one or another function reads it too."""
-    others = (read for read in reads_like(site) if read != site)
-    return any(read.scope != site.scope or read.line >= site.statement.line for read in others)
-
-
 def target_of(value: Site) -> Site | None:
     """The `x` of `x = value`."""
     match value.parent.form:

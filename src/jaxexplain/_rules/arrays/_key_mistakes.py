@@ -25,6 +25,7 @@ from jaxexplain._values.kinds import describe
 
 _NEW_KEY, _SPLIT, _VMAP = ref("jax.random.key"), ref("jax.random.split"), ref("jax.vmap")
 _UINT32 = ref("jax.numpy.uint32")
+_WAS_A_KEY = "that it was a key, and has kept all its bits"
 
 
 def key_batch_shape(value: Any) -> tuple[int, ...] | None:
@@ -46,18 +47,30 @@ def account(evidence: Evidence, key: Value) -> tuple[str, list[Candidate]]:
         return _integer(evidence, key)
     if found and found.shape == (2,) and found.has(jnp.integer):
         fix = rewritten(
-            [key], "restore its dtype, best where it is loaded.", f"{{}}.astype({_UINT32})"
+            [key],
+            "restore its dtype, best where it is loaded.",
+            f"{{}}.astype({_UINT32})",
+            check=_WAS_A_KEY,
         )
         return f"{found}, like a raw key that has lost its dtype uint32", [fix]
     if type(value) is list and [*map(type, value[:3])] == [int, int]:
         template = f"{ref('jax.numpy.array')}({{}}, {_UINT32})"
-        return "a list of two integers", [rewritten([key], "make it an array again.", template)]
+        return "a list of two integers", [
+            rewritten([key], "make it an array again.", template, check=_WAS_A_KEY)
+        ]
     if found and found.shape == (2,):
         return str(found), [
             Candidate("if it was a key, keep it uint32: a cast to floats loses bits.")
         ]
     if draw := drawing_from(value):
-        return "a source of keys", [rewritten([key], "draw a key from it.", draw)]
+        return "a source of keys", [
+            rewritten(
+                [key],
+                "draw a key from it.",
+                draw,
+                check="that it is not traced: each draw changes the source",
+            )
+        ]
     if type(value) in (list, tuple) and value and key_batch_shape(value[0]) == ():
         fix = Candidate("unpack it, and pass one key.", f"{code_of(key)}[0]")
         return f"{describe(value)} keys", [fix]
@@ -137,4 +150,12 @@ def _one_of_many(evidence: Evidence, keys: Value, batch: tuple[int, ...]) -> lis
             "if the shape already has a place for each item, pass one key: it fills all."
         )
         return [one, Candidate(f"{summary} Then give the shape of one draw.")]
-    return [Candidate(summary, mapped, [replace(call, mapped)]), pick]
+    return [
+        Candidate(
+            summary,
+            mapped,
+            [replace(call, mapped)],
+            check="that the result is meant to have an axis for the keys",
+        ),
+        pick,
+    ]

@@ -26,6 +26,8 @@ from jaxexplain._rules.arrays._fitting import (
 from jaxexplain._rules.arrays._operands import Operand, Shape, misfit, operands_of, title_of
 from jaxexplain._rules.conversion import code_of, expression_of, rewritten
 from jaxexplain._rules.finding import Blame, Finding
+from jaxexplain._rules.privacy import may_show
+from jaxexplain._rules.risks import FLOORED
 from jaxexplain._source import forms
 from jaxexplain._values.objects import is_a
 from jaxexplain._values.trees import Place
@@ -80,6 +82,7 @@ def _inferred(target: Shape, axis: int, size: int, stale: Value) -> Candidate:
         f"array. Here it is {size * target[axis] // math.prod(target):,}.",
         f".reshape({', '.join('-1' if a == axis else str(n) for a, n in enumerate(target))})",
         [replace(site, "-1")] if site else [],
+        check="that the array has the right size: -1 takes a wrong one too",
     )
 
 
@@ -93,7 +96,7 @@ def fractional_size(evidence: Evidence, call: Call) -> Finding | None:
     return Finding(
         f"The shape given to {title_of(call)} has a float in it. Sizes have to be integers.",
         [Blame(Value("size", part.value, part), "a float") for part in [*divided, *floats][:1]],
-        [Candidate(summary, edits=[*dict.fromkeys(divided.values())])],
+        [Candidate(summary, edits=[*dict.fromkeys(divided.values())], check=FLOORED)],
     )
 
 
@@ -108,7 +111,14 @@ def concatenation(evidence: Evidence, call: Call) -> Finding | None:
         edits = [replace(called, stack)] if called else []
         message = f"{title_of(call)} joins along an axis, and these are scalars, of shape ()."
         return misfit(
-            message, parts, Candidate(f"use `{stack}`, which makes the axis.", None, edits)
+            message,
+            parts,
+            Candidate(
+                f"use `{stack}`, which makes the axis.",
+                None,
+                edits,
+                check="that they are meant to be scalars",
+            ),
         )
     axis = call.option("axis", call.option("dimension", int(call.name == "hstack" and rank > 1)))
     if type(axis) is not int or not -rank <= axis < rank:
@@ -164,7 +174,13 @@ def _resized(filler: Operand, model: Operand, axis: int) -> list[Candidate]:
     sizes = (shape := made.argument(0, "shape")) and shape.items
     wrong = [a for a in range(model.rank) if a != axis and filler.shape[a] != model.shape[a]]
     edits = [replace(sizes[a], f"{site.path}.shape[{a}]") for a in wrong] if sizes else []
-    return [Candidate(f"take the size of `{filler.path}` from `{model.path}`.", edits=edits)]
+    return [
+        Candidate(
+            f"take the size of `{filler.path}` from `{model.path}`.",
+            edits=edits,
+            check=f"that `{model.path}` has the right size",
+        )
+    ]
 
 
 def _along(call: Call, axis: int, summary: str, position: int) -> Candidate:
@@ -188,7 +204,8 @@ def uneven_split(evidence: Evidence, call: Call) -> Finding | None:
     ]
     items = f"the {array.shape[axis]} items along axis {axis}"
     uneven = Candidate(f"allow uneven parts with `{ref('jax.numpy.array_split')}`.")
-    message = f"{array.has_shape}, and {items} do not split into {count} equal parts."
+    many = count if may_show(count, evidence, max(array.shape) + 1) else "that many"
+    message = f"{array.has_shape}, and {items} do not split into {many} equal parts."
     return misfit(message, operands, *only_if_alone(ways), uneven)
 
 
@@ -202,5 +219,6 @@ def missing_axis(evidence: Evidence, call: Call) -> Finding | None:
     summary = "if you mean the last axis, `axis=-1` finds it however many there are."
     how = "slice with `i : i + 1`, or reduce with `keepdims=True`."
     keep = Candidate(f"if `{array.path}` has lost an axis, keep it: {how}")
-    message = f"{title_of(call)} is asked for axis {axis}, and {array.has_shape}."
+    asked = f"axis {axis}" if may_show(axis, evidence) else "an axis that is out of range"
+    message = f"{title_of(call)} is asked for {asked}, and {array.has_shape}."
     return misfit(message, operands, Candidate(summary, edits=edits) if rank else None, keep)

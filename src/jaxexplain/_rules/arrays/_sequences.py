@@ -79,6 +79,13 @@ def combiner(evidence: Evidence) -> Finding | None:
     return Finding(
         "`associative_scan` gives its function many items at once, along a leading axis.",
         culprits_of(operands_of(call)),
-        [Candidate("if it is written for single items, map it over that axis.", code, edits)],
+        [
+            Candidate(
+                "if it is written for single items, map it over that axis.",
+                code,
+                edits,
+                check="that it takes single items, and is associative",
+            )
+        ],
         is_symptom=False,
     )

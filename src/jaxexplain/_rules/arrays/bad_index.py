@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace as changed
-
 import jax.numpy as jnp
 
 from jaxexplain._edits.candidate import Candidate
@@ -18,6 +16,7 @@ from jaxexplain._rules.arrays._fitting import floor_division
 from jaxexplain._rules.arrays._operands import Operand, indexed_at, operand, per_example_note
 from jaxexplain._rules.conversion import advice, code_of, rewritten
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
+from jaxexplain._rules.risks import FLOORED, IN_RANGE, TRUNCATED
 from jaxexplain._rules.wording import counted
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
@@ -79,12 +78,8 @@ def _sequence(array: Operand, index: Value) -> Finding | None:
     elif all(is_number(item) or is_array(item) or type(item) is list for item in items):
         is_mask = items and all(type(item) is bool for item in items)  # it has to stay concrete
         function = ref("numpy.array" if is_mask else "jax.numpy.array")
-        fix = rewritten([index], "make it an array.", function + "({})")
-        # `x[[0, 1]]` may stand for `x[0, 1]`, and JAX does not raise if one is out of range.
-        size = array.shape[0] if array.rank else 0
-        fits = len(items) < 1000 and all(type(i) is int and -size <= i < size for i in items)
-        is_meant = bool(items) and fits and (array.rank == 1 or len(items) > array.rank)
-        fix = changed(fix, is_meant=is_meant)
+        check = None if is_mask else f"that `[[i, j]]` is not meant as `[i, j]`; and {IN_RANGE}"
+        fix = rewritten([index], "make it an array.", function + "({})", check=check)
     else:
         return None
     message = (
@@ -101,12 +96,21 @@ def _floats(indexed: str, indices: list[Value]) -> Finding | None:
     first, divisions = floats[0], [floor_division(index.origin) for index in floats]
     arrays = [index for index in floats if is_array(index.value)]
     rounding = "convert it to integers. That cuts off any fraction, so round it first if need be."
-    fixes = [rewritten(arrays or floats, rounding, "{}.astype(int)" if arrays else "int({})")]
+    fixes = [
+        rewritten(
+            arrays or floats, rounding, "{}.astype(int)" if arrays else "int({})", check=TRUNCATED
+        )
+    ]
     if all(divisions):
         summary = "`/` always gives a float. Divide with `//`."
-        fixes = [Candidate(summary, edits=[*filter(None, divisions)])]
+        fixes = [Candidate(summary, edits=[*filter(None, divisions)], check=FLOORED)]
     elif arrays and first.type and first.type.shape:
-        mask = rewritten(arrays, "if it holds flags, convert it to booleans.", "{}.astype(bool)")
+        mask = rewritten(
+            arrays,
+            "if it holds flags, convert it to booleans.",
+            "{}.astype(bool)",
+            check="that it holds nothing but 0 and 1",
+        )
         fixes = [mask, advice(fixes[0])] if _holds_flags(first) else [fixes[0], advice(mask)]
     dtype = first.value.dtype if is_array(first.value) else "a float"
     message = (

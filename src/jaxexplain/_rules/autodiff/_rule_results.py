@@ -150,7 +150,6 @@ def _wrong_count(rule: Rule) -> Finding:
         summary,
         f"return ({', '.join(f'd_{name}' for name in names)},)",
         as_tuple(result.returned, *texts) if is_whole else [],
-        is_meant=len(primals) == 1 and not _changes(primals[0], result.value),
     )
     duty = f"a tuple of {counted(len(primals), 'cotangent')}, for ({', '.join(names)})"
     return rule.finding(duty, fix)

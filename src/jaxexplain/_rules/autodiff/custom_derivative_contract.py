@@ -97,6 +97,7 @@ def _forward_mode(evidence: Evidence) -> Finding | None:
     reverse = Candidate(
         f"use reverse mode: `{ref('jax.jacrev')}` or `{ref('jax.vjp')}`.",
         edits=[replace(each, ref("jax.jacrev")) for each in used if each.is_one_of("jax.jacfwd")],
+        check="what it costs: a pass for each output",
     )
     both = Candidate(f"write the rule with `{ref('jax.custom_jvp')}`, which serves both.")
     solve = solvers.forward_form(site) if site and not names else None
@@ -104,7 +105,14 @@ def _forward_mode(evidence: Evidence) -> Finding | None:
         f"Forward mode (`jvp`, `jacfwd`) met {f'`{name}`' if len(names) == 1 else name}, "
         "which has a `custom_vjp` rule. Such a rule serves reverse mode only.",
         [Culprit("diffeqsolve" if solve else name, "has no forward-mode rule")],
-        [Candidate(solve[0], edits=solve[1]), reverse]
+        [
+            Candidate(
+                solve[0],
+                edits=solve[1],
+                check="that nothing differentiates this solve in reverse mode",
+            ),
+            reverse,
+        ]
         if solve
         else [reverse, both][: 1 if name == "odeint" else 2],
     )

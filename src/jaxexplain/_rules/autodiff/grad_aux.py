@@ -63,7 +63,11 @@ def _without_has_aux(failed: Differentiation, result: Result) -> Verdict | None:
     if len(values) == 1:
         edits = [replace(only.parent, item(only)) for only in result.items]
         problem = "returns a tuple of one value, where a scalar is needed"
-        return problem, [Candidate("drop the comma.", edits=edits)]
+        return problem, [
+            Candidate(
+                "drop the comma.", edits=edits, check="that no second value was meant to follow it"
+            )
+        ]
     problem = f"returns {len(values)} values, and `{failed.title}` was not given `has_aux=True`"
     if not _is_scalar(values[0]):
         summary = "return the scalar first, as (value, aux), and pass `has_aux=True`."
@@ -78,13 +82,10 @@ def _without_has_aux(failed: Differentiation, result: Result) -> Verdict | None:
     edits = []
     if made and at_call is not None and (grouped or len(values) == 2):
         edits = [set_option(made, "has_aux", "True"), *at_call, *grouped]
-    target = items_in(receiver(failed.call.site))
-    is_expected = len(target) == 2 and len(items_in(target[0])) == len(values) == 2
+
     pattern = "(value, aux), grads" if failed.gives_value else "grads, aux"
     code = f"{pattern} = {failed.title}(f, has_aux=True)(...)"
-    is_sole_scalar = not _is_scalar(values[1])
-    is_meant = is_expected and failed.gives_value and failed.call.direct and is_sole_scalar
-    return problem, [Candidate(summary, code, edits, is_meant)]
+    return problem, [Candidate(summary, code, edits)]
 
 
 def _receive_aux(failed: Differentiation) -> list[Edit] | None:
@@ -141,7 +142,12 @@ def _without_pair(failed: Differentiation, result: Result) -> Verdict | None:
         if edits and failed.gives_value and len(taken) == count:
             edits += as_tuple(parts[0], taken[0], taken[1:])
         return problem, [
-            Candidate("put the extra values in one tuple.", "return value, (a, b)", edits)
+            Candidate(
+                "put the extra values in one tuple.",
+                "return value, (a, b)",
+                edits,
+                check="that every caller takes them as one",
+            )
         ]
     # The usual aux of a Jacobian is the value itself, which it does not otherwise give.
     is_value = failed.name.startswith("jac") and returned and returned.path
@@ -149,6 +155,7 @@ def _without_pair(failed: Differentiation, result: Result) -> Verdict | None:
         "return a pair (value, aux), with what the caller is to get besides the derivative.",
         "return value, aux",
         as_tuple(returned, returned, returned) if returned and is_value else [],
+        check="that the value itself is the aux you want, and that every caller takes a pair",
     )
     drop = "if there is no auxiliary data, remove `has_aux=True`."
     if len(taken) == 2 and is_read(taken[1]):
@@ -157,4 +164,7 @@ def _without_pair(failed: Differentiation, result: Result) -> Verdict | None:
     edits = [drop_keyword(given) or replace(given, "False")] if given else []
     if edits and len(taken) == 2:
         edits.append(replace(taken[0].parent, item(taken[0])))
-    return problem, [Candidate(drop, edits=edits), add]
+    return problem, [
+        Candidate(drop, edits=edits, check="that the function was not meant to return more"),
+        add,
+    ]

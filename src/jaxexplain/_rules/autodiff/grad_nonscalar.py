@@ -18,6 +18,7 @@ from jaxexplain._libraries.lifted.differentiation import Differentiation, failed
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.functions import function_name, function_title, result_of
 from jaxexplain._rules.missing_return import missing_return
+from jaxexplain._rules.risks import ONE_ITEM
 from jaxexplain._source import forms
 from jaxexplain._source.functions import Function
 from jaxexplain._source.site import Site
@@ -105,8 +106,8 @@ def _fixes(failed: Differentiation, result: Value) -> list[Candidate]:
             parameter = "x" if given.text.partition(".")[0] != "x" else "point"
             edits = [replace(given, f"lambda {parameter}: {given.text}({parameter}).squeeze()")]
         summary = "it is one number already: drop its axes of size 1."
-        check = "that it has one item for every input, and not just for this one"
-        return [Candidate(summary, "(...).squeeze()", edits, check=check)]
+
+        return [Candidate(summary, "(...).squeeze()", edits, check=ONE_ITEM)]
     return _for_many_values(failed, found, made)
 
 

@@ -37,7 +37,7 @@ _OWN_RULE = Candidate(
 )
 
 
-@rule("reverse-while-loop", check="what it costs: more compiles, or a pass for each input")
+@rule("reverse-while-loop")
 def reverse_while_loop(evidence: Evidence) -> Finding | None:
     if not derivatives.transposes_while_loop(evidence.below):
         return None
@@ -47,7 +47,8 @@ def reverse_while_loop(evidence: Evidence) -> Finding | None:
     name = "fori_loop" if loop and loop.calls(*_COUNTED_LOOPS) else "while_loop"
     called = loop.called.brief if loop and loop.called else name
     option = solvers.reversible_form(loop) if loop else None
-    library = option and Candidate(option[0], edits=option[1])
+    memory = "what it costs: the backward pass keeps checkpoints of the solve"
+    library = option and Candidate(option[0], edits=option[1], check=memory)
     if loop and name == "fori_loop":
         bounds = [b for b in (loop.argument(1, "upper"), loop.argument(0, "lower")) if b]
         bound = next((b for b in bounds if not b.is_a(forms.Literal)), None)
@@ -95,7 +96,9 @@ def _forward_mode(failed: Differentiation | None) -> Candidate:
     given = islice(leaves([a.value for a in failed.inner.traced]), MAX_FORWARD_INPUTS + 1)
     count = sum(math.prod(found.shape) for p in given if (found := array_type(p.value)))
     return Candidate(
-        summary, edits=[replace(made.transformation, jacfwd)] * (count <= MAX_FORWARD_INPUTS)
+        summary,
+        edits=[replace(made.transformation, jacfwd)] * (count <= MAX_FORWARD_INPUTS),
+        check="what it costs as the inputs grow: a pass for each",
     )
 
 
@@ -123,14 +126,14 @@ def _static_bound(evidence: Evidence, bound: Site) -> Candidate | None:
             argument = call[name.text] if call.name == "jit" else None
             if argument and Function.of(call.wraps) == function and not call.is_static(argument):
                 is_int = type(argument.value) is int
-                return static_arguments(call, [argument], is_meant=False) if is_int else None
+                return static_arguments(call, [argument]) if is_int else None
         # The jit may be one that has returned, round the function that has the loop.
         jitted = wrapped_by(name.namespace.get(function.name or ""))
         if jitted and jitted.name == "jit" and parameter in function.parameters:
             call = Call("jit", "jax", [], function.site, False, None, jitted.function)
             argument = Value(name.text, 0, None, function.parameters.index(parameter))
             is_array = last is not None and type(last.birth.fact) is Array
-            return None if is_array else static_arguments(call, [argument], is_meant=False)
+            return None if is_array else static_arguments(call, [argument])
     return Candidate(
         f"if `{bound.brief}` is a Python int at heart, keep it one, with `static_argnames` on the "
         "`jit`."

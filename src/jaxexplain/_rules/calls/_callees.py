@@ -25,7 +25,13 @@ def array_class(evidence: Evidence, site: Site, called: Site) -> Finding | None:
     return Finding(
         f"`{called.brief}` is the type of arrays, for annotations and `isinstance`. It makes none.",
         [Culprit(called.brief, "is called")],
-        [Candidate(f"use `{array}`.", edits=[replace(called, array)])],
+        [
+            Candidate(
+                f"use `{array}`.",
+                edits=[replace(called, array)],
+                check="that it is given the array's values, and not its shape",
+            )
+        ],
         called,
         proof=Proof.ROOT,
     )
@@ -37,7 +43,14 @@ def transformed_pair(evidence: Evidence, site: Site, called: Site) -> Finding | 
     return Finding(
         f"`{called.brief}` is what `transform` returns: a pair of functions, `init` and `apply`.",
         [Blame(Value("model", called.value, called))],
-        [Candidate("call its `apply`.", f"{called.code}.apply(...)", [append(called, ".apply")])],
+        [
+            Candidate(
+                "call its `apply`.",
+                f"{called.code}.apply(...)",
+                [append(called, ".apply")],
+                check="that the arguments start as those of `apply` do, with the parameters",
+            )
+        ],
         called,
         proof=Proof.ROOT,
     )
@@ -58,7 +71,13 @@ def differentiated_by_keyword(evidence: Evidence, site: Site, called: Site) -> F
     return Finding(
         "A gradient is taken with respect to a positional argument.",
         [Culprit(name, "is the one to differentiate by, and is given by keyword")],
-        [Candidate("pass it as the first positional argument.", edits=edits)],
+        [
+            Candidate(
+                "pass it as the first positional argument.",
+                edits=edits,
+                check=f"that `{name}` is the one to differentiate by",
+            )
+        ],
         form.keywords[name],
         proof=Proof.ROOT,
     )

@@ -11,7 +11,6 @@ from jaxexplain._edits.operations import enclose, item, replace
 from jaxexplain._evidence.contract import Contract
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax.extensions import is_pullback
-from jaxexplain._rules.effects import Revival
 from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._rules.wording import counted, listing
 from jaxexplain._source import forms
@@ -29,7 +28,11 @@ _SEQUENCES = frozenset({"Sequence", "tuple", "Tuple", "Shape", "list", "List", "
 def _gathered(sites: list[Site], brackets: str) -> Candidate:
     summary = f"give them as one {'tuple' if brackets == '()' else 'list'}."
     edits = enclose(sites[0], sites[-1], brackets)
-    return Candidate(summary, edits=edits, is_meant=True, effect=Revival())
+    return Candidate(
+        summary,
+        edits=edits,
+        check="that they belong together, and that none is meant for a later parameter",
+    )
 
 
 def spread(contract: Contract) -> Finding | None:
@@ -72,7 +75,12 @@ def bare_size(evidence: Evidence, contract: Contract) -> Finding | None:
     if len(bare) != 1 or (site := bare[0].site) is None:
         return None
     given, one = bare[0], f"({item(site)},)"
-    fix = Candidate("make it a tuple of one.", one, [replace(site, one)])
+    fix = Candidate(
+        "make it a tuple of one.",
+        one,
+        [replace(site, one)],
+        check="that one item is all that it should have",
+    )
     if "window" in given.name or "strides" in given.name:
         pair = f"({site.code}, {site.code})"
         fix = Candidate("give a tuple, with a size for each spatial axis.", f"{given.name}={pair}")

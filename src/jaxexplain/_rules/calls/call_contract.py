@@ -18,8 +18,8 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries.assertions import says_not_both, unbound_symbolic_axis
 from jaxexplain._libraries.layers import initialisers_in
 from jaxexplain._rules.calls import _callees, _grouping
-from jaxexplain._rules.effects import Revival
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
+from jaxexplain._rules.privacy import shown
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
 from jaxexplain._values.annotations import signature_of
@@ -31,7 +31,7 @@ from jaxexplain._values.signatures import accepts, required
 _NUMERIC = re.compile("int|float|bool|Array|ndarray|Any|Num|Scalar|Shape|Tree|Axis|^.$")
 
 
-@rule("call-contract", check="that these are the arguments you mean")
+@rule("call-contract")
 def call_contract(evidence: Evidence) -> Finding | None:
     if evidence.raised_by_user:
         return None
@@ -45,10 +45,15 @@ def call_contract(evidence: Evidence) -> Finding | None:
     if (found := _grouping.too_many(evidence, contract)) or not evidence.below:
         return found
     checks = (
-        *(_unmade, _grouping.spread, _bare_primals, _result_for_function, _unknown_name),
-        *(_flat_padding, _result_shape),
+        _unmade,
+        _grouping.spread,
+        _bare_primals,
+        _result_for_function,
+        _flat_padding,
+        _result_shape,
     )
     found = next(filter(None, (check(contract) for check in checks)), None)
+    found = found or _unknown_name(evidence, contract)
     return found or _grouping.bare_size(evidence, contract) or _other_class(evidence, contract)
 
 
@@ -200,7 +205,13 @@ def _bare_primals(contract: Contract) -> Finding | None:
         f"`{contract.title}` takes {listing([f'`{each.name}`' for each in bare])} as a tuple, with "
         f"one item for each argument of `{function.path}`.",
         [Blame(each) for each in bare],
-        [Candidate(summary, edits=edits if takes_one else [], is_meant=True, effect=Revival())],
+        [
+            Candidate(
+                summary,
+                edits=edits if takes_one else [],
+                check="that the function is meant to get it whole, as its one argument",
+            )
+        ],
         bare[0].site,
         proof=Proof.ROOT,
     )
@@ -255,11 +266,12 @@ def _result_for_function(contract: Contract) -> Finding | None:
             f"give it `{function.brief}` itself, and then call the result.",
             f"{contract.title}({function.code}){arguments}",
             edits if contract.callee.name in DIFFERENTIATORS else [],
+            check="that you want the derivative by the first argument",
         ),
     )
 
 
-def _unknown_name(contract: Contract) -> Finding | None:
+def _unknown_name(evidence: Evidence, contract: Contract) -> Finding | None:
     """`static_argnames` or `donate_argnames` lists a name that is no parameter."""
     function = contract["fun"]
     callee = callee_of(function.value) if function else None
@@ -269,7 +281,8 @@ def _unknown_name(contract: Contract) -> Finding | None:
             continue
         if unknown := [n for n in listed if type(n) is str and not _takes(callee.function, n)]:
             has = listing([f"`{name}`" for name in callee.positional], 8) or "none"
-            message = f"`{given.name}` lists '{unknown[0]}', which is no parameter of the function."
+            name = shown(unknown[0], evidence)
+            message = f"`{given.name}` lists {name}, which is no parameter of the function."
             fix = Candidate(f"list only names of its parameters. It has {has}.")
             is_written = given.site is not None and given.site.is_a(forms.Literal, forms.Display)
             culprits = [] if is_written else [Blame(given)]

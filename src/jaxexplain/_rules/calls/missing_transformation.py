@@ -10,6 +10,7 @@ from jaxexplain._evidence.applications import application_of
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax import extensions
 from jaxexplain._rules.finding import Finding, Proof, rule
+from jaxexplain._rules.privacy import shown
 from jaxexplain._source.program import calls_of_library
 from jaxexplain._source.site import Site
 
@@ -60,7 +61,7 @@ def _unnamed_axis(evidence: Evidence, site: Site) -> Finding | None:
     else:
         own, application = maps[0].option("axis_name"), application_of(maps[0])
         what = "runs under a `vmap` " + (
-            f"whose axis is {own!r}" if type(own) is str else "with no `axis_name`"
+            f"whose axis is {shown(own, evidence)}" if type(own) is str else "with no `axis_name`"
         )
         made = application.site if application and len(maps) == 1 else None
         is_plain = made is not None and made.called is not None and type(own) is not str

@@ -19,8 +19,8 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries.lifted import frames as lifted
 from jaxexplain._libraries.lifted.mapped_axes import MappedLeaf, Mapping
 from jaxexplain._rules.control._axis_specs import as_positional, axes_text, set_entries, spelt_out
-from jaxexplain._rules.effects import Freezing
 from jaxexplain._rules.remedies import MAX_PATCHED, as_advice
+from jaxexplain._rules.risks import FEW_VALUES
 from jaxexplain._rules.wording import listing
 from jaxexplain._source.functions import Function
 from jaxexplain._values.array_trees import shapes_agree
@@ -31,6 +31,9 @@ from jaxexplain._values.trees import Key, is_node
 _SHARED_NAME = re.compile(
     r"param|weight|model|theta|kernel|config|cfg|coef|^(p|w|b|bias|net|self)\d?$", re.I
 )
+
+
+_OWN_KEYS = "that the items are meant to draw different numbers"
 
 
 def usual_size(mapping: Mapping, mapped: Sequence[MappedLeaf]) -> int | None:
@@ -179,7 +182,12 @@ def _with_axes(
     if by_position:
         summary += " That takes a positional argument: one given by keyword is always mapped."
         edits = edits and [*edits, *by_position]
-    return Candidate(summary, text and f"in_axes={text}", edits)
+    check = (
+        "that it is the same for all items, and no batch of the wrong size"
+        if axes[0] is None
+        else None
+    )
+    return Candidate(summary, text and f"in_axes={text}", edits, check=check)
 
 
 def _split_key(mapping: Mapping, leaf: MappedLeaf, usual: list[MappedLeaf], size: Any) -> Candidate:
@@ -193,6 +201,7 @@ def _split_key(mapping: Mapping, leaf: MappedLeaf, usual: list[MappedLeaf], size
         f"`{leaf.path}` is one PRNG key. Split it, so that each item gets its own.",
         f"{split}({leaf.path}, {count})",
         [wrap(site, split, count) for site in here if size],
+        check=_OWN_KEYS,
     )
 
 
@@ -205,6 +214,7 @@ def _split_rngs(mapping: Mapping, size: int | None) -> Candidate:
         "split the random streams first, so that each item gets its own key.",
         line,
         [insert_before(made.site, line)] if made and is_placed else [],
+        check=_OWN_KEYS,
     )
 
 
@@ -237,8 +247,8 @@ def _static_count(mapping: Mapping, leaf: MappedLeaf) -> Candidate | None:
     is_unset = application and not application.option(option)
     edits = [set_option(application, option, str(position))] if application and is_unset else []
     summary = f"`{leaf.name}` counts the rounds of a loop, so make it static."
-    check, frozen = "that it takes few values", Freezing(call, [leaf.root])
-    return Candidate(summary, f"{option}={position}", edits, check=check, effect=frozen)
+
+    return Candidate(summary, f"{option}={position}", edits, check=FEW_VALUES)
 
 
 def _scanned(
@@ -249,7 +259,12 @@ def _scanned(
     if type(first.root.value) is int and mapping.call.name == "scan":
         is_last = site and call and call.argument(2) == site and not call.argument(3, "length")
         edits = [replace(site, f"None, length={site.text}")] if site and is_last else []
-        return Candidate("give a number of steps as `length`.", "xs=None, length=count", edits)
+        return Candidate(
+            "give a number of steps as `length`.",
+            "xs=None, length=count",
+            edits,
+            check="that the body needs no item: it is given None",
+        )
     if first.size is None:
         return Candidate(f"take `{first.path}` out of `xs`, and let the body use it directly.")
     if all(_other_axis(leaf, size) is not UNKNOWN for leaf in odd):

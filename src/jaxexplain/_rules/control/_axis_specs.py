@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import Any
 
 from jaxexplain._diagnosis import Culprit
@@ -18,6 +19,7 @@ from jaxexplain._libraries.lifted.mapped_axes import Mapping, misfits, with_axes
 from jaxexplain._rules.control._differences import sides
 from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._rules.functions import function_title, result_of
+from jaxexplain._rules.privacy import may_show, shown
 from jaxexplain._rules.remedies import MAX_PATCHED
 from jaxexplain._rules.wording import counted
 from jaxexplain._source import forms
@@ -72,17 +74,28 @@ def as_positional(mapping: Mapping) -> list[Edit]:
     return edits if [*expected] == [a.name for a in named] and len(edits) == len(named) else []
 
 
-def unfit_in_axes(mapping: Mapping) -> Finding | None:
+def _shown_axes(
+    evidence: Evidence, mapping: Mapping, axes: Any, near: Site | None = None
+) -> str | None:
+    """The same as `axes_text`, unless a number in them may be data."""
+    ranks = (_rank(p.value) for a in mapping.arguments for p in islice(leaves(a.value), 1000))
+    text, rank = axes_text(axes, near), max(ranks, default=0)
+    return (
+        text if text and all(may_show(p.value, evidence, rank + 1) for p in leaves(axes)) else None
+    )
+
+
+def unfit_in_axes(evidence: Evidence, mapping: Mapping) -> Finding | None:
     if mapping.is_per_argument and len(mapping.in_axes) != len(mapping.positional):
-        return _wrong_count(mapping)
+        return _wrong_count(evidence, mapping)
     for argument in mapping.arguments:
         if found := misfits(mapping.axes_of(argument), argument.value):
             entry = (Key(argument.position),) * mapping.is_per_argument
-            return _no_prefix(mapping, "in_axes", entry, argument.name, found)
+            return _no_prefix(evidence, mapping, "in_axes", entry, argument.name, found)
     return None
 
 
-def _wrong_count(mapping: Mapping) -> Finding:
+def _wrong_count(evidence: Evidence, mapping: Mapping) -> Finding:
     axes, given = tuple(mapping.in_axes), mapping.positional
     named = [argument for argument in mapping.arguments if argument.position is None]
     site = mapping.written("in_axes")
@@ -93,14 +106,18 @@ def _wrong_count(mapping: Mapping) -> Finding:
             "which are always mapped along axis 0.",
             edits=as_positional(mapping),
         )
-    elif (fitting := _fitting_entries(mapping)) and (text := axes_text(fitting, site)):
+    elif (fitting := _fitting_entries(mapping)) and (
+        text := _shown_axes(evidence, mapping, fitting, site)
+    ):
         fix = Candidate(fix.summary, f"in_axes={text}", mapping.set("in_axes", text))
     return Finding(
         f"`in_axes` has {len(axes)} {'entry' if len(axes) == 1 else 'entries'}, but "
         f"{function_title(mapping.function, mapping.call.site)} is called with "
         f"{counted(len(given), 'positional argument')}.",
         [
-            Culprit("in_axes", f"is {axes_text(axes, site) or describe(axes)}"),
+            Culprit(
+                "in_axes", f"is {_shown_axes(evidence, mapping, axes, site) or describe(axes)}"
+            ),
             *(
                 Culprit(a.name, f"is {sketch(a.value)}" + ", given by keyword" * (a in named))
                 for a in mapping.arguments[:6]
@@ -132,7 +149,12 @@ def _sizes(value: Any, axes: Any) -> set[int | None]:
 
 
 def _no_prefix(
-    mapping: Mapping, option: str, entry: tuple[Key, ...], name: str, found: list[Difference]
+    evidence: Evidence,
+    mapping: Mapping,
+    option: str,
+    entry: tuple[Key, ...],
+    name: str,
+    found: list[Difference],
 ) -> Finding:
     first = found[0]
     made = written_at(mapping.written(option), (*entry, *first.place.keys))
@@ -142,7 +164,7 @@ def _no_prefix(
     culprits = []
     for change in found:
         spec, value = sides(change)
-        spec = axes_text(change.left, None) or spec
+        spec = _shown_axes(evidence, mapping, change.left) or spec
         if type(change.right) is dict or value.startswith("one "):
             value = describe(change.right)
         path = f"{option}{''.join(map(str, entry))}{change.place.suffix}"
@@ -178,9 +200,10 @@ def malformed_in_axes(evidence: Evidence) -> Finding | None:
     names = callee.positional if callee else ()
     fix = Candidate("give `in_axes` one entry for each positional argument: an int, or None.")
     if stray is None and type(axes) is dict and {*axes} <= {*names}:
-        text = axes_text(tuple(axes.get(name, 0) for name in names), site)
+        is_public = all(may_show(each.value, evidence, 1) for each in leaves(axes))
+        text = axes_text(tuple(axes.get(name, 0) for name in names), site) if is_public else None
         fix = Candidate(
-            fix.summary, f"in_axes={text}", [replace(site, text)] if site and text else []
+            fix.summary, text and f"in_axes={text}", [replace(site, text)] if site and text else []
         )
     elif stray is None and len(names) == 1:
         edits = [replace(site, f"({item(site)},)")] if site and not site.items else []
@@ -205,7 +228,7 @@ def unfit_out_axes(evidence: Evidence, mapping: Mapping) -> Finding | None:
     if value is UNKNOWN or mapping.call.package != "jax":
         return None
     if found := misfits(axes, value):
-        return _no_prefix(mapping, "out_axes", (), "result", found)
+        return _no_prefix(evidence, mapping, "out_axes", (), "result", found)
     result = result_of(mapping.function, value, mapping.call.site)
     wrong = [
         (result.part(place), axis)
@@ -217,8 +240,14 @@ def unfit_out_axes(evidence: Evidence, mapping: Mapping) -> Finding | None:
     site, (first, axis) = mapping.written("out_axes"), wrong[0]
     new = {leaf.keys: 0 if given is None else _rank(leaf.value) for leaf, given in wrong[:100]}
     edits = set_entries(mapping, "out_axes", new, axes_text(spelt_out(value, axes, new, ()), site))
-    fixes = [Candidate(f"give it the axis {new[first.keys]} in `out_axes`.", edits=edits)]
-    problem = f"asks for axis {axis} of `{first.path}`, which has too few axes"
+    fixes = [
+        Candidate(
+            f"give it the axis {new[first.keys]} in `out_axes`.",
+            edits=edits,
+            check="that what takes the result expects the batch on that axis",
+        )
+    ]
+    problem = f"asks for axis {shown(axis, evidence)} of `{first.path}`, which has too few axes"
     if axis is None:
         claim = f"`{first.path}` is the same for all items"
         problem = f"says that {claim}, but it depends on a mapped argument"
@@ -226,7 +255,11 @@ def unfit_out_axes(evidence: Evidence, mapping: Mapping) -> Finding | None:
             Candidate("if it should be one value, reduce it with `lax.pmean` over an `axis_name`.")
         )
     culprits = [
-        Blame(leaf, f"{sketch(leaf.value)} for each item", f", and its `out_axes` is {given}")
+        Blame(
+            leaf,
+            f"{sketch(leaf.value)} for each item",
+            f", and its `out_axes` is {shown(given, evidence)}",
+        )
         for leaf, given in wrong[:3]
     ]
     return Finding(f"`out_axes` {problem}.", culprits, fixes, site)

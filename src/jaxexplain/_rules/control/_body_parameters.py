@@ -108,22 +108,8 @@ def _take_more(
     else:
         return Candidate(f"give it the parameters ({_joined(passed)}).")
     edits = set_parameters(function, needed, names) or adapt(given.site, names, needed)
-    # One parameter of a `fori_loop` may as well be the index, and of a branch any operand.
-    is_meant = (
-        call.name == "scan"
-        or not needed
-        or (call.name == "fori_loop" and _is_carried(function, needed))
-    )
-    return Candidate(
-        summary, f"lambda {_joined(names)}: ...", [] if "_" in needed else edits, is_meant
-    )
 
-
-def _is_carried(function: Function | None, needed: list[str]) -> bool:
-    """Whether its one parameter is no index: it is unpacked or subscripted, or has attributes."""
-    reads = function.reads(needed[0]) if function and len(needed) == 1 else []
-    parts = (getattr(read.parent.form, "owner", None) == read for read in reads)
-    return bool(function and function.unpacking(needed[0])) or any(parts)
+    return Candidate(summary, f"lambda {_joined(names)}: ...", [] if "_" in needed else edits)
 
 
 def _take_apart(
@@ -145,9 +131,7 @@ def _take_apart(
     line = f"{_joined(needed[at : at + width])} = {name}"
     spread = [f"*{each}" if each == name else each for each in names]
     edits = set_parameters(function, needed, names, line) or adapt(given.site, names, spread)
-    return Candidate(
-        f"take `{name}` as one argument, and unpack it inside.", line, edits, len(fitting) == 1
-    )
+    return Candidate(f"take `{name}` as one argument, and unpack it inside.", line, edits)
 
 
 def _supply(

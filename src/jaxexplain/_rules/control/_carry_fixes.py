@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from dataclasses import replace as changed
 from functools import cached_property
 
 import numpy as np
@@ -84,7 +85,7 @@ def carry_fixes(changes: Sequence[Change]) -> list[Candidate | None]:
     each = [_fixes(change) for change in changes]
     best = together([fixes[0] for fixes in each], len(changes[0].loop.changes))
     likewise = " Likewise for the others." if len(changes) > 1 else ""
-    return [Candidate(best.summary + likewise, best.code, best.edits), *map(as_advice, each[0][1:])]
+    return [changed(best, summary=best.summary + likewise), *map(as_advice, each[0][1:])]
 
 
 def _fixes(change: Change) -> list[Candidate]:
@@ -178,7 +179,7 @@ def _start_with_array(change: Change) -> Candidate:
     for last in steps[-1:]:
         if len(last.keys) == 1 and isinstance(last.site.callee, type) and fix.code:
             edit = add_argument(last.site, f"{last.keys[0].name}={fix.code}")
-            return Candidate(fix.summary, fix.code, [edit])
+            return changed(fix, edits=[edit])
     return fix
 
 

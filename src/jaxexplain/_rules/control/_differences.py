@@ -20,6 +20,7 @@ from jaxexplain._values.kinds import describe
 from jaxexplain._values.trees import key_text, type_of
 
 MAX_SHOWN = 4
+_ZEROS = "that zeros are the right values for what it lacked"
 _KINDS = (np.bool_, np.integer, np.floating, np.complexfloating)
 
 
@@ -91,12 +92,12 @@ def conformed(summary: str, places: Sequence[Site], present: Any, wanted: Any) -
         lacking = [key for key in wanted if key not in present][:MAX_PATCHED]
         added = {key: trees.zeros(wanted[key], near) for key in lacking}
         code = trees.display(added, [*added.values()], near)
-        return Candidate(summary, code, trees.add_entries(places, added))
+        return Candidate(summary, code, trees.add_entries(places, added), check=_ZEROS)
     if are_repacked(present, wanted):
         return Candidate(summary, edits=trees.repack(site, present, wanted) if site else [])
     zeros = trees.zeros(wanted, site)
     edits = [replace(site, zeros)] if site and site.literal is None and zeros else []
-    return Candidate(summary, zeros, edits)
+    return Candidate(summary, zeros, edits, check=_ZEROS)
 
 
 def unpatchable(change: Difference) -> Candidate | None:

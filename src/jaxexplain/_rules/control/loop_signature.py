@@ -22,6 +22,7 @@ from jaxexplain._rules.control._body_parameters import (
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.functions import function_title, result_of
 from jaxexplain._rules.missing_return import missing_return
+from jaxexplain._rules.risks import ONE_ITEM, TRUNCATED
 from jaxexplain._source import forms
 from jaxexplain._source.operands import given_to
 from jaxexplain._values.array_trees import shapes_agree, sketch
@@ -56,7 +57,12 @@ def _not_a_function(evidence: Evidence, call: Call) -> Finding | None:
         head = "lambda *_: " if call.handed_on else "lambda: "
         edits = [replace(a.site, head + item(a.site)) for a in wrong if a.site]
         summary = "pass functions, so that only the branch that is taken is computed."
-        fix = Candidate(summary, f"{head}...", edits if len(edits) == len(wrong) else [])
+        fix = Candidate(
+            summary,
+            f"{head}...",
+            edits if len(edits) == len(wrong) else [],
+            check="that each is a result to compute, and needs none of the operands",
+        )
     return Finding(
         f"`{call.title}` needs a function for `{first.name}`, and got {describe(first.value)}.",
         [Blame(a, remark=f", given as `{a.name}`") for a in wrong[:3]],
@@ -79,7 +85,7 @@ def _wrong_condition(evidence: Evidence, call: Call) -> Finding | None:
     if found and found.has(np.bool_):
         edits = [wrap(returned, ref("jax.numpy.any"))] if returned else []
         code, check = f"{ref('jax.numpy.any')}(...)", "that you mean any of them, and not all"
-        fixes = [Candidate("go on while any element is true.", code, edits, found.size == 1, check)]
+        fixes = [Candidate("go on while any element is true.", code, edits, check=check)]
         if found.size != 1:
             fixes.append(
                 Candidate(f"stop at the first that is false, with `{ref('jax.numpy.all')}`.")
@@ -87,7 +93,11 @@ def _wrong_condition(evidence: Evidence, call: Call) -> Finding | None:
     elif is_swapped and test.site and body.site and shapes_agree(call.option("init_val"), value):
         swap = [replace(test.site, body.site.text), replace(body.site, test.site.text)]
         fixes = [
-            Candidate("swap the two functions: `cond_fun` comes before `body_fun`.", edits=swap)
+            Candidate(
+                "swap the two functions: `cond_fun` comes before `body_fun`.",
+                edits=swap,
+                check="that the second one really is the condition",
+            )
         ]
     elif value is None and call.site and (forgot := missing_return(test.value, call.site)):
         fixes = [forgot.remedy]
@@ -95,7 +105,9 @@ def _wrong_condition(evidence: Evidence, call: Call) -> Finding | None:
         edit = replace(returned, f"{atom(returned)} != 0")
         fixes = [
             Candidate(
-                "compare it with 0. JAX does not take a number for a bool.", None, [edit], True
+                "compare it with 0. JAX does not take a number for a bool.",
+                edits=[edit],
+                check="that it comes to exactly 0: the loop goes on below that too",
             )
         ]
     elif result.items:
@@ -118,7 +130,7 @@ def _wrong_selector(evidence: Evidence, call: Call) -> Finding | None:
     site, found, is_cond = given.site, given.type, call.name == "cond"
     if {*found.shape} == {1}:
         edits = [append(site, ".squeeze()")] if site else []
-        fixes = [Candidate("drop its axes of size 1.", "(...).squeeze()", edits)]
+        fixes = [Candidate("drop its axes of size 1.", "(...).squeeze()", edits, check=ONE_ITEM)]
     elif found.shape:
         each = ref("jax.numpy.where" if is_cond else "jax.lax.select_n")
         once = Candidate(
@@ -128,7 +140,14 @@ def _wrong_selector(evidence: Evidence, call: Call) -> Finding | None:
         fixes = [Candidate(summary), *[once] * is_cond]
     elif not is_cond and not found.has(np.integer):
         edits = [wrap(site, ref("jax.numpy.int32"))] if site else []
-        fixes = [Candidate("convert it to an integer.", f"{ref('jax.numpy.int32')}(...)", edits)]
+        fixes = [
+            Candidate(
+                "convert it to an integer.",
+                f"{ref('jax.numpy.int32')}(...)",
+                edits,
+                check=TRUNCATED,
+            )
+        ]
     else:
         return None
     needed = "one boolean as its predicate" if is_cond else "one integer as its index"
@@ -149,7 +168,12 @@ def _wrong_result(evidence: Evidence) -> Finding | None:
     elif shapes_agree((loop.before, None), loop.after):
         what = "a pair (carry, None), as a body of `scan` does"
         edits = [replace(first.parent, item(first)) for first in result.items[:1]]
-        fix = Candidate("return the carry alone.", "return carry", edits)
+        fix = Candidate(
+            "return the carry alone.",
+            "return carry",
+            edits,
+            check="that no `scan` runs this body too",
+        )
     else:
         return None
     carry = f". Its carry `{loop.parameter or 'carry'}` is {sketch(loop.before)}"

@@ -15,7 +15,7 @@ from jaxexplain._rules.missing_return import missing_return
 from jaxexplain._source import forms
 from jaxexplain._source.functions import is_read, reads_of
 from jaxexplain._source.site import Site
-from jaxexplain._values.array_trees import items_of, shapes_agree, sketch, type_differences
+from jaxexplain._values.array_trees import items_of, shapes_agree, sketch
 from jaxexplain._values.arrays import array_type
 from jaxexplain._values.trees import children
 
@@ -113,7 +113,7 @@ def _with_output(loop: Loop, result: Result) -> list[Candidate]:
     no_output = "return None as the output, since only the last carry is used."
     edits = as_tuple(returned, returned, "None")
     if index == 0 or (len(pair) == 2 and not is_read(pair[1])):
-        return [Candidate(no_output, edits=edits, is_meant=_leaves_no_choice(loop, pair))]
+        return [Candidate(no_output, edits=edits)]
     # `a, b = scan(f, (a, b), xs)` is written as if scan returned the carry alone.
     given = items_in(loop.init)
     outputs = pair[1].items if len(pair) == 2 else None
@@ -127,16 +127,6 @@ def _with_output(loop: Loop, result: Result) -> list[Candidate]:
     if target and (pair or not any(read.parent.is_a(*takers) for read in reads_of(target))):
         return [Candidate(no_output, edits=edits + as_tuple(target, target, "_")), advice[1]]
     return advice
-
-
-def _leaves_no_choice(loop: Loop, pair: list[Site]) -> bool:
-    """In `a, _ = scan(...)` with a carry of two parts, `a` may be meant as the first of them."""
-    count = len(items_of(loop.before) or ())
-    if not shapes_agree(loop.before, loop.result) or type_differences(loop.before, loop.result):
-        return False
-    if pair and (pair[1].name != "_" or (count and pair[0].name == "_")):
-        return False
-    return count != 2 or bool(pair and pair[0].items)
 
 
 def _twice(returned: Site, name: str) -> list[Edit]:

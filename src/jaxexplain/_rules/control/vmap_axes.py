@@ -12,6 +12,7 @@ from jaxexplain._libraries.lifted.mapped_axes import MappedLeaf, Mapping, failed
 from jaxexplain._rules.control._axis_fixes import size_fixes, usual_size
 from jaxexplain._rules.control._axis_specs import malformed_in_axes, unfit_in_axes, unfit_out_axes
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
+from jaxexplain._rules.privacy import shown
 from jaxexplain._rules.wording import listing
 from jaxexplain._values.kinds import describe
 from jaxexplain._values.trees import leaves
@@ -26,12 +27,16 @@ def vmap_axes(evidence: Evidence) -> Finding | None:
     for mapping in failed_mappings(evidence):
         if evidence.suspects or any(a.value is UNKNOWN for a in mapping.arguments):
             return None
-        if found := unfit_in_axes(mapping) or _sizes(mapping) or unfit_out_axes(evidence, mapping):
+        if (
+            found := unfit_in_axes(evidence, mapping)
+            or _sizes(evidence, mapping)
+            or unfit_out_axes(evidence, mapping)
+        ):
             return found
     return malformed_in_axes(evidence)
 
 
-def _sizes(mapping: Mapping) -> Finding | None:
+def _sizes(evidence: Evidence, mapping: Mapping) -> Finding | None:
     mapped = mapping.leaves()
     if not mapped:
         return _nothing_mapped(mapping)
@@ -42,9 +47,9 @@ def _sizes(mapping: Mapping) -> Finding | None:
     usual = [leaf for leaf in mapped if size is not None and leaf.size == size]
     first = odd[0]
     if first.size is None:
+        axis = _axis(evidence, first)
         message = (
-            f"`{mapping.title}` goes along axis {first.axis} of `{first.path}`, which has no "
-            "such axis."
+            f"`{mapping.title}` goes along axis {axis} of `{first.path}`, which has no such axis."
         )
     else:
         others = list(dict.fromkeys(f"`{leaf.name}`" for leaf in usual))
@@ -59,18 +64,23 @@ def _sizes(mapping: Mapping) -> Finding | None:
     is_setting = bool(usual) and type(first.root.value) is tuple
     return Finding(
         message,
-        [*_culprits(odd), *_culprits(usual)],
+        [*_culprits(evidence, odd), *_culprits(evidence, usual)],
         size_fixes(mapping, odd, usual, size),
         first.site,
         proof=Proof.ROOT if is_setting else Proof.FAILED,
     )
 
 
-def _culprits(mapped: list[MappedLeaf]) -> Iterator[Blame]:
+def _axis(evidence: Evidence, leaf: MappedLeaf) -> str:
+    return shown(leaf.axis, evidence, max(len(leaf.shape), 1))
+
+
+def _culprits(evidence: Evidence, mapped: list[MappedLeaf]) -> Iterator[Blame]:
     for count, leaf in enumerate(mapped[:MAX_SHOWN], 1):
         size = "no" if leaf.size is None else f"size {leaf.size} on"
         more = f", and {len(mapped) - count:,} more" * (len(mapped) > count == MAX_SHOWN)
-        yield Blame(leaf, f"{describe(leaf.value)}, with {size} axis {leaf.axis}", more, count == 1)
+        what = f"{describe(leaf.value)}, with {size} axis {_axis(evidence, leaf)}"
+        yield Blame(leaf, what, more, count == 1)
 
 
 def _nothing_mapped(mapping: Mapping) -> Finding | None:

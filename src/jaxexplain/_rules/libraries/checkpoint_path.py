@@ -10,7 +10,8 @@ from jaxexplain._edits.operations import wrap
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._libraries import checkpoints
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
-from jaxexplain._rules.wording import listing
+from jaxexplain._rules.privacy import may_show, shown
+from jaxexplain._rules.wording import counted
 
 
 @rule(
@@ -29,7 +30,8 @@ def checkpoint_path(evidence: Evidence) -> Finding | None:
         return Finding(late, [], [fix], proof=Proof.ROOT) if is_late else None
     given, path = found
     if checkpoints.wants_absolute_path(evidence) and not os.path.isabs(path):
-        message, what = "Orbax takes only absolute paths.", f"the relative path {path!r}"
+        message, what = "Orbax takes only absolute paths.", "a relative path"
+        what = f"the relative path {path!r}" if may_show(path, evidence) else what
         absolute = ref("os.path.abspath")
         edits = [wrap(given.site, absolute)] if given.site else []
         fixes = [Candidate("make it absolute.", f"{absolute}({given.written})", edits)]
@@ -44,11 +46,11 @@ def checkpoint_path(evidence: Evidence) -> Finding | None:
         ]
     elif site.method == "restore" and (inner := checkpoints.checkpoints_within(path)):
         message = "`restore` reads one saved tree, and this folder is above those."
-        what = f"a folder whose checkpoints are in {listing([repr(name) for name in inner])}"
+        what = f"a folder with checkpoints in {counted(len(inner), 'subfolder')}"
         fixes = [
             Candidate(
                 "give it the subdirectory.",
-                f"{ref('os.path.join')}({given.written}, {inner[-1]!r})",
+                f"{ref('os.path.join')}({given.written}, {shown(inner[-1], evidence)})",
             ),
             Candidate(
                 "restore with what saved them, such as a `CheckpointManager`: it knows steps."

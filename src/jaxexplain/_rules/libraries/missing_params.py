@@ -11,7 +11,6 @@ from jaxexplain._evidence.trail import origin
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries import equinox
 from jaxexplain._libraries.optimiser_updates import EXTRAS, SEARCHING, needing_params
-from jaxexplain._rules.effects import Revival
 from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
@@ -51,8 +50,8 @@ def _pass_them(call: Site | None) -> Candidate:
         text = f"{ref('equinox.filter')}({text}, {ref('equinox.is_inexact_array')})"
     is_next = call.argument(1) and not call.argument(2) and not any(call.walk(forms.Keyword))
     edit = add_argument(call, text) if is_next else set_keyword(call, "params", text, 2)
-    is_applied = params.parent.calls("optax.apply_updates", "equinox.apply_updates")
-    return Candidate(summary, edits=[edit], is_meant=is_applied, effect=Revival())
+
+    return Candidate(summary, edits=[edit])
 
 
 def _updated_by(call: Site) -> Site | None:

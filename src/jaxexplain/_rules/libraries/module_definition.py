@@ -11,7 +11,6 @@ from jaxexplain._edits.operations import Edit, insert_before, quoted, replace, s
 from jaxexplain._evidence.contract import library_callee
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._libraries import equinox, haiku, linen
-from jaxexplain._rules.effects import Revival
 from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
@@ -23,7 +22,7 @@ from jaxexplain._values.kinds import name_of
 from jaxexplain._values.objects import class_attribute, is_a
 
 
-@rule("module-definition", check="that the module is meant to work this way")
+@rule("module-definition")
 def module_definition(evidence: Evidence) -> Finding | None:
     site = evidence.site
     if site is None or not evidence.below or evidence.raiser not in ("flax", "equinox", "haiku"):
@@ -51,7 +50,12 @@ def _not_compact(evidence: Evidence, site: Site) -> Finding | None:
     siblings = {each.name for each in body_of(holder)} if holder.is_a(forms.Class) else {"setup"}
     has_one = any(each.is_one_of("flax.linen.compact") for each in holder.walk(forms.Attribute))
     edits = [] if "setup" in siblings or has_one else [insert_before(method, f"@{compact}")]
-    decorate = Candidate(f"decorate `{method.name}`.", f"@{compact}", edits)
+    decorate = Candidate(
+        f"decorate `{method.name}`.",
+        f"@{compact}",
+        edits,
+        check="that it makes its layers in the same order every time: they are named by it",
+    )
     move = Candidate("make it in `setup`, as an attribute of `self`, and only use it here.")
     return _broken(
         f"Linen makes layers and variables only in `setup` or a method under `@{compact}`.",
@@ -108,7 +112,12 @@ def _no_call(evidence: Evidence, site: Site) -> Finding | None:
     return _broken(
         f"`init` and `apply` run `__call__` unless told otherwise, and `{cls}` has none.",
         Culprit(cls, f"({definition.where}) defines {has}"),
-        Candidate("name the method to run.", f'method="{[*methods, "..."][0]}"', edits),
+        Candidate(
+            "name the method to run.",
+            f'method="{[*methods, "..."][0]}"',
+            edits,
+            check="that this is the method to run, in every `init` and `apply`",
+        ),
         Candidate("rename the forward method to `__call__`."),
     )
 
@@ -184,7 +193,11 @@ def _unannotated_function(evidence: Evidence, site: Site) -> Finding | None:
                         f"`{target.name}` has no annotation, so it is a method and no field. It "
                         "gets the module as its first argument, and the rest shift by one.",
                         Culprit(target.brief, f"is `{value.brief}` ({statement.where})"),
-                        Candidate("annotate it.", edits=edits, effect=Revival()),
+                        Candidate(
+                            "annotate it.",
+                            edits=edits,
+                            check="the calls that give fields by position: there is one more now",
+                        ),
                     )
     return None
 

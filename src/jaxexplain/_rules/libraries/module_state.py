@@ -13,6 +13,7 @@ from jaxexplain._evidence.values import Value
 from jaxexplain._libraries import equinox, haiku, linen, nnx
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.libraries import _copies
+from jaxexplain._rules.risks import WRITTEN_BACK
 from jaxexplain._source import forms
 from jaxexplain._source.operands import root_of
 from jaxexplain._source.program import calls_of_library
@@ -21,11 +22,10 @@ from jaxexplain._source.variables import target_of
 from jaxexplain._values.objects import is_instance_of
 from jaxexplain._values.trees import is_node
 
-_IN_PLACE = "that every change to the modules is meant to last"
 _LIFTED = ("jit", "vmap", "pmap", "grad", "value_and_grad", "scan", "cond", "fori_loop")
 
 
-@rule("module-state", check="that nothing else holds the old module")
+@rule("module-state")
 def module_state(evidence: Evidence) -> Finding | None:
     site = evidence.site
     if site is None:
@@ -56,7 +56,12 @@ def _equinox_store(evidence: Evidence, site: Site) -> Finding | None:
     summary = "make a changed copy." + " A method has to return it." * (root.name == "self")
     is_leaf = equinox.is_module(root.value) and not equinox.is_static_field(module, name)
     is_plain = is_leaf and root.name != "self" and site.function is None and value != "new_value"
-    fix = Candidate(summary, code, [replace(site.statement, code)] if is_plain else [])
+    fix = Candidate(
+        summary,
+        code,
+        [replace(site.statement, code)] if is_plain else [],
+        check="that nothing else holds the old module",
+    )
     if equinox.is_static_field(module, name):
         fix = Candidate(
             f"`{name}` is static, so build a new `{type(module).__name__}` with that value."
@@ -207,7 +212,7 @@ def from_lost_update(evidence: Evidence, call: Call) -> Finding | None:
         [Blame(module, remark=", and is not returned", is_followed=False)],
         [
             Candidate(
-                f"use `{own}`, which writes changes back.", f"@{own}", edits, check=_IN_PLACE
+                f"use `{own}`, which writes changes back.", f"@{own}", edits, check=WRITTEN_BACK
             ),
             Candidate("return the changed modules, and use those from then on."),
         ],

@@ -10,17 +10,17 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._libraries import equinox, hyperparameters, optimiser_updates
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
+from jaxexplain._rules.risks import NO_SCHEDULE, NO_UPDATE
 from jaxexplain._rules.wording import listing
 from jaxexplain._source.operands import arguments_of
 from jaxexplain._values.array_trees import shapes_agree, type_differences
 from jaxexplain._values.arrays import is_array
-from jaxexplain._values.differences import Difference
 from jaxexplain._values.kinds import Kind, describe
 from jaxexplain._values.objects import attribute, is_instance_of
 from jaxexplain._values.trees import is_node, key_text
 
 
-@rule("optimiser-contract", check="that the leaves with no update are meant to stay as they are")
+@rule("optimiser-contract")
 def optimiser_contract(evidence: Evidence) -> Finding | None:
     if found := _masked_out(evidence) or _taken_for_schedule(evidence) or _train_state(evidence):
         return found
@@ -90,17 +90,12 @@ def _equinox_model(evidence: Evidence) -> Finding | None:
             Candidate(
                 f"use `{own}`, which skips None.",
                 edits=[replace(site.called, own)],
-                is_meant=all(_is_no_array_and_skipped(each) for each in found),
+                check=NO_UPDATE,
             )
         ],
         site.called,
         proof=Proof.ROOT,
     )
-
-
-def _is_no_array_and_skipped(difference: Difference) -> bool:
-    """Where dtypes differ, Optax keeps the parameter's and Equinox does not."""
-    return difference.right is None and not is_array(difference.left)
 
 
 def _gradient_of_another(evidence: Evidence) -> Finding | None:
@@ -174,6 +169,6 @@ def _taken_for_schedule(evidence: Evidence) -> Finding | None:
         "`inject_hyperparams` takes every callable argument for a schedule, and calls it with the "
         "step's number.",
         [Culprit(name or "", "is callable, and is no schedule")],
-        [Candidate("list it in `static_args`.", *found, check="that it never has to change")],
+        [Candidate("list it in `static_args`.", *found, check=NO_SCHEDULE)],
         proof=Proof.ROOT,
     )

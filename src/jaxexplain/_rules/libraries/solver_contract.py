@@ -15,6 +15,7 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._libraries import solvers
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
+from jaxexplain._rules.privacy import may_show
 from jaxexplain._source.definitions import function_definition, returns
 from jaxexplain._values.array_trees import sketch
 from jaxexplain._values.arrays import array_type
@@ -67,16 +68,19 @@ def _too_few_steps(evidence: Evidence, contract: Contract) -> Finding | None:
         return None
     given = contract["max_steps"]
     limit = given.value if given else DEFAULT_STEPS
-    stated = f"`max_steps={limit}`" if type(limit) is int else "`max_steps`"
+    is_shown = type(limit) is int and (not given or may_show(limit, evidence))
+    stated = f"`max_steps={limit}`" if is_shown else "`max_steps`"
     times = [each.value for name in ("t0", "t1", "dt0") if (each := contract[name])]
     is_fixed = contract["stepsize_controller"] is None
     is_known = len(times) == 3 and {*map(type, times)} <= {int, float} and times[2] != 0
     steps = math.ceil(abs((times[1] - times[0]) / times[2])) if is_fixed and is_known else 0
     if type(limit) is int and steps > limit:
         edit = set_keyword(contract.site, "max_steps", str(2 ** steps.bit_length()))
+        count = f" = {steps:,}" * all(may_show(each, evidence) for each in times)
+        what = f"is {limit if is_shown else 'too low'}" if given else f"is left at {limit}"
         return Finding(
-            f"The solve takes `(t1 - t0) / dt0` = {steps:,} fixed steps, and stops at {stated}.",
-            [Culprit("max_steps", f"is {limit}" if given else f"is left at {limit}")],
+            f"The solve takes `(t1 - t0) / dt0`{count} fixed steps, and stops at {stated}.",
+            [Culprit("max_steps", what)],
             [
                 Candidate(
                     "allow more steps.", edits=[edit], check="that you want steps this small"

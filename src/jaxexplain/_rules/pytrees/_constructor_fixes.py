@@ -8,14 +8,9 @@ from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_member, insert_after, insert_before, remove
 from jaxexplain._edits.pytree_methods import bypass, methods, rewritten_unflatten
 from jaxexplain._evidence.classes.pytree_class import PytreeClass
-from jaxexplain._rules.effects import Revival
 from jaxexplain._rules.pytrees._field_split import quoted_names
-from jaxexplain._source import forms
-from jaxexplain._source.class_bodies import body_of, decorator
+from jaxexplain._source.class_bodies import decorator
 from jaxexplain._source.definitions import member
-from jaxexplain._source.imports import called_name
-from jaxexplain._source.operands import attribute_name, is_self
-from jaxexplain._source.site import Site
 from jaxexplain._values.records import declared_fields
 from jaxexplain._values.registry import dataclass_fields, registration
 
@@ -42,12 +37,26 @@ def constructor_fixes(node: PytreeClass, method: str, is_type_check: bool) -> li
     if not is_type_check:
         written = member(definition, method) if definition else None
         summary = f"move `{method}` into a classmethod, and make instances with `{name}.create`."
-        return [Candidate(summary, edits=as_factory(written) if written else [])]
+        return [
+            Candidate(
+                summary,
+                edits=as_factory(written) if written else [],
+                check="that all who make an instance now call `create`: the class itself no "
+                "longer does that work",
+            )
+        ]
     checker = decorator(definition, *map(".".join, TYPE_CHECKERS.items()))
     what = f"`@{(checker.called or checker).brief}`" if checker else "the type checker"
     summary = f"remove {what} from the class, and check the functions that take it instead."
     other = "keep the checks, and make it an `equinox.Module`, which is rebuilt without `__init__`."
-    return [Candidate(summary, edits=[remove(checker)] if checker else []), Candidate(other)]
+    return [
+        Candidate(
+            summary,
+            edits=[remove(checker)] if checker else [],
+            check="that nothing relies on the class to refuse a wrong field",
+        ),
+        Candidate(other),
+    ]
 
 
 def _skip_constructor(node: PytreeClass) -> Candidate:
@@ -71,24 +80,5 @@ def _skip_constructor(node: PytreeClass) -> Candidate:
         more = f"Compute {quoted_names(derived)} in a property, or carry it through flatten too."
         return Candidate(f"{summary} {more}", code)
     are_stored = {*data, *static} <= {*fields, *node.stores.values()}
-    is_meant = _only_stores(node, [*data, *static])
-    return Candidate(summary, code, edits if are_stored else [], is_meant, effect=Revival())
 
-
-def _only_stores(node: PytreeClass, fields: list[str]) -> bool:
-    """Whether the constructor only checks and stores, so that no rebuilding needs it."""
-    constructor = node.method("__post_init__") or node.method("__init__")
-    if constructor is None or (node.method("__post_init__") and node.method("__init__")):
-        return False
-    return all(_stores_or_checks(statement, fields) for statement in body_of(constructor))
-
-
-def _stores_or_checks(statement: Site, fields: list[str]) -> bool:
-    match statement.form:
-        case forms.Assignment([target], Site() as value) if target.owner and is_self(target.owner):
-            return attribute_name(target) in fields and value.name is not None
-        case forms.If(_, body, []):
-            return all(getattr(each.form, "keyword", "") == "raise" for each in body)
-        case forms.Evaluation(value):
-            return value.is_a(forms.Literal) or called_name(value).startswith("chex.assert")
-    return statement.is_a(forms.Assert)
+    return Candidate(summary, code, edits if are_stored else [])

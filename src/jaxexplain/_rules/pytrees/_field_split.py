@@ -21,6 +21,7 @@ from jaxexplain._values.kinds import NODE_KINDS, Kind, kind_of
 from jaxexplain._values.records import contents, field_type, fields_of, holds_array
 
 MAX_INSTANCES = 20
+AS_DATA = "that gradients, optimisers and `tree.map` may reach that field: it is traced now"
 _GRADIENTS = [f"jax.{name}" for name in DIFFERENTIATORS]
 
 
@@ -95,8 +96,10 @@ def to_data(node: PytreeClass, names: Sequence[str]) -> Candidate:
     """The fix that turns static fields of a node into data."""
     shown, (data, static) = quoted_names(names) or "it", node.carried
     if node.unflatten is None:
-        return Candidate(f"make {shown} a data field, not static.", edits=make_data(node, names))
+        return Candidate(
+            f"make {shown} a data field, not static.", edits=make_data(node, names), check=AS_DATA
+        )
     is_known = names and {*names} <= {*static} and node.flatten and node.flatten.is_plain
     kept = [name for name in static if name not in names]
     edits = repacked(node, [*data, *names], kept) if is_known else []
-    return Candidate(f"move {shown} from the aux_data to the children.", edits=edits)
+    return Candidate(f"move {shown} from the aux_data to the children.", edits=edits, check=AS_DATA)

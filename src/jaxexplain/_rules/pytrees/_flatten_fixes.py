@@ -11,7 +11,6 @@ from jaxexplain._edits.pytree_methods import repacked, rewritten_flatten, rewrit
 from jaxexplain._evidence.classes.contract import Breach, Fault
 from jaxexplain._evidence.classes.flattening import names_in
 from jaxexplain._evidence.classes.pytree_class import PytreeClass
-from jaxexplain._rules.effects import Revival
 from jaxexplain._rules.pytrees._field_split import quoted_names
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
@@ -27,15 +26,14 @@ def repair(node: PytreeClass, breach: Breach, values: dict[str, Any]) -> Candida
         case Fault.SIGNATURE if unflatten:
             return _signature(unflatten)
         case Fault.NO_RETURN if unflatten:
-            return Candidate("return the instance.", edits=_return(unflatten))
+            return Candidate(
+                "return the instance.",
+                edits=_return(unflatten),
+                check="that what it now returns is the finished instance",
+            )
         case Fault.PARAMETER_ORDER if unflatten:
             edits = _swapped(parameters_of(unflatten)[-2:])
-            return Candidate(
-                "swap its parameters, to `(aux_data, children)`.",
-                edits=edits,
-                is_meant=True,
-                effect=Revival(),
-            )
+            return Candidate("swap its parameters, to `(aux_data, children)`.", edits=edits)
         case Fault.PAIR_ORDER if flatten:
             edits = _swapped(written_as(flatten.returned).items or [])
             return Candidate("swap them, to `(children, aux_data)`.", edits=edits)
@@ -74,7 +72,10 @@ def _signature(unflatten: Site) -> Candidate:
         is_method = Binding(unflatten, str(parameters[0].name)).changes
         edits = [] if is_method else [insert_before(unflatten, "@classmethod")]
         return Candidate(
-            "make it a classmethod.", "@classmethod", edits, is_meant=True, effect=Revival()
+            "make it a classmethod.",
+            "@classmethod",
+            edits,
+            check="that it uses its first parameter as the class",
         )
     lacks_aux = len(parameters) == 1 + bool(is_bound)
     edits = [replace(parameters[-1], f"aux_data, {parameters[-1].text}")] if lacks_aux else []

@@ -19,6 +19,7 @@ from jaxexplain._evidence.unhashables import Unhashable
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._rules.pytrees._field_split import split_of
 from jaxexplain._rules.pytrees._registration import registration
+from jaxexplain._rules.risks import FEW_VALUES
 from jaxexplain._rules.static import is_hashable
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
@@ -75,10 +76,17 @@ def _with_arrays(found: Unhashable, function: Site | None, site: Site | None) ->
     if suspect.type and (is_needed or suspect.keys) and len(suspect.type.shape) < 2:
         if not suspect.type.shape:
             edits = [append(site, ".item()")] if site else []
-            return Candidate("pass a Python number.", f"{suspect.path}.item()", edits)
+            return Candidate(
+                "pass a Python number.", f"{suspect.path}.item()", edits, check=FEW_VALUES
+            )
         edits = [replace(site, f"tuple({atom(site)}.tolist())")] if site and is_needed else []
         summary = "keep it as a tuple, or pass the array as a separate argument that is not static."
-        return Candidate(summary, f"tuple({suspect.path}.tolist())", edits)
+        return Candidate(
+            summary,
+            f"tuple({suspect.path}.tolist())",
+            edits,
+            check="that it takes few values, and that the function can use a tuple for it",
+        )
     summary = f"remove `{root.name}` from the static arguments, so that its arrays are traced."
     edits = no_longer_static(suspect.call, root) if suspect.call else []
     if not suspect.keys and is_users_class(cls) and not is_node_class(cls):
@@ -86,10 +94,16 @@ def _with_arrays(found: Unhashable, function: Site | None, site: Site | None) ->
             return Candidate(f"register `{cls.__name__}` as a pytree, and {summary}")
         register = registration(split_of([suspect.value], suspect), suspect)
         both = [*register.edits, *edits] if register.edits and edits else []
-        return Candidate(f"{register.summary[:-1]}, and {summary}", register.code, both)
+        return Candidate(
+            f"{register.summary[:-1]}, and {summary}", register.code, both, check=register.check
+        )
     kinds = {kind_of(leaf.value) for leaf in islice(leaves(root.value), 1000)}
     is_data = kinds == {Kind.ARRAY} or (cls is np.ndarray and not suspect.keys)
-    return Candidate(summary, edits=edits if is_data and not is_needed else [])
+    return Candidate(
+        summary,
+        edits=edits if is_data and not is_needed else [],
+        check="that the function needs none of it as a Python value",
+    )
 
 
 def _for_a_dict(suspect: Suspect, function: Site | None, site: Site | None) -> Candidate:

@@ -11,20 +11,16 @@ from jaxexplain._edits.class_bodies import indented
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_member, insert_before
 from jaxexplain._edits.pytree_methods import methods
-from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.field_uses import concrete_use
-from jaxexplain._evidence.suspects import Role, Suspect
+from jaxexplain._evidence.suspects import Suspect
 from jaxexplain._libraries.pytree_classes import NNX, library_class, library_round
 from jaxexplain._libraries.static_fields import list_of
-from jaxexplain._rules.effects import Registration
 from jaxexplain._rules.pytrees._field_split import Split, quoted_names, split_of
+from jaxexplain._rules.risks import REGISTERED, STATIC
 from jaxexplain._source.class_bodies import body_of
-from jaxexplain._values.arrays import is_jax_array
 from jaxexplain._values.kinds import Kind, kind_of
 from jaxexplain._values.records import (
     contents,
     declared_fields,
-    fields_of,
     holds_array,
     is_users_class,
 )
@@ -47,12 +43,13 @@ def register_all(suspects: Sequence[Suspect], split: Split) -> Candidate:
             edits += more
             names.append(cls.__name__)
     also = f" Do the same for {quoted_names(names)}." if names else ""
-    return Candidate(remedy.summary + also, remedy.code, edits)
+    return replace(remedy, summary=remedy.summary + also, edits=edits)
 
 
 def registration(split: Split, suspect: Suspect) -> Candidate:
     if issubclass(split.cls, enum.Enum) or not split.values:
-        return _decorated(split, ref("jax.tree_util.register_static"), "as static: it has no data")
+        fix = _decorated(split, ref("jax.tree_util.register_static"), "as static: it has no data")
+        return replace(fix, check=STATIC)
     for method, kind in (("tree_flatten", "node"), ("tree_flatten_with_keys", "with_keys")):
         if split.has(method) and split.has("tree_unflatten"):
             registrar = ref(f"jax.tree_util.register_pytree_{kind}_class")
@@ -66,7 +63,10 @@ def registration(split: Split, suspect: Suspect) -> Candidate:
     ):
         kind = "a" if library.endswith("dataclass") else "a subclass of"
         return Candidate(
-            f"make `{split.name}` {kind} `{ref(library)}`{split.keeping}.", None, edits
+            f"make `{split.name}` {kind} `{ref(library)}`{split.keeping}.",
+            None,
+            edits,
+            check=REGISTERED,
         )
     return as_dataclass(split) if is_plain_dataclass(split) else with_methods(split)
 
@@ -99,37 +99,16 @@ def with_methods(split: Split, code: str | None = None) -> Candidate:
     if definition and body_of(definition)[-1].line > definition.line:
         edits = [insert_before(definition, decorator), add_member(definition, code)]
     summary = f"register `{split.name}` as a pytree{split.keeping}."
-    return Candidate(summary, f"{decorator}\nclass {split.name}:\n{indented(code)}", edits)
+    return Candidate(
+        summary, f"{decorator}\nclass {split.name}:\n{indented(code)}", edits, check=REGISTERED
+    )
 
 
 def _decorated(split: Split, decorator: str, how: str) -> Candidate:
     edits = [insert_before(split.definition, f"@{decorator}")] if split.definition else []
     return Candidate(
-        f"register `{split.name}` {how}.", f"@{decorator}\nclass {split.name}: ...", edits
+        f"register `{split.name}` {how}.",
+        f"@{decorator}\nclass {split.name}: ...",
+        edits,
+        check=REGISTERED,
     )
-
-
-def if_certain(
-    remedy: Candidate, evidence: Evidence, suspects: list[Suspect], split: Split
-) -> Candidate:
-    """A registration is meant if the split leaves no choice, and nothing else is in the way."""
-    first, is_jit = suspects[0], bool(suspects[0].call and suspects[0].call.name == "jit")
-    values = [pair for each in suspects[:200] for pair in fields_of(each.value).items()]
-    is_meant = (
-        first.role is Role.LEAF
-        and first.proven
-        and len(suspects) == len(evidence.suspects) < 200
-        and all(type(suspect.value) is split.cls for suspect in suspects)
-        and split.near is not None
-        and not (split.assigned or concrete_use(split.data, split.near))
-        and all(
-            type(value) is str if name in split.static else _is_data(value, is_jit)
-            for name, value in values
-        )
-    )
-    return replace(remedy, is_meant=is_meant, effect=Registration(split.cls, [*split.values]))
-
-
-def _is_data(value: object, is_jit: bool) -> bool:
-    """But for `jit`, a float might be a constant that is not to be trained or mapped."""
-    return is_jax_array(value) or (is_jit and type(value) is float)

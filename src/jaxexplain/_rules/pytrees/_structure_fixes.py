@@ -15,6 +15,7 @@ from jaxexplain._evidence.field_uses import concrete_use, is_changed_in_place
 from jaxexplain._evidence.mismatches import Mismatch, Side
 from jaxexplain._libraries import equinox, optimisers
 from jaxexplain._rules.pytrees._field_split import quoted_names, to_data
+from jaxexplain._rules.risks import NO_UPDATE
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import is_number
 from jaxexplain._values.differences import Difference, How, differences
@@ -103,7 +104,7 @@ def _for_none(mismatch: Mismatch, full: Side) -> Candidate:
     if call.site and call.site.called and call.site.calls("optax.apply_updates"):
         function = ref("equinox.apply_updates")
         summary = f"use `{function}`, which skips the leaves that have no update."
-        return Candidate(summary, edits=[replace(call.site.called, function)])
+        return Candidate(summary, edits=[replace(call.site.called, function)], check=NO_UPDATE)
     what = "what the optimiser's `init` gets" if optimisers.is_state(full) else f"`{full.name}`"
     if full.type and full.type.has(np.inexact):
         return Candidate(f"filter {what} in the same way as the other tree, which lacks this leaf.")
@@ -141,6 +142,7 @@ def _same_parts(mismatch: Mismatch) -> Candidate:
             "give a zero tangent for each entry that does not move.",
             f"{_MAP}({ref('jax.numpy.zeros_like')}, {mismatch.left.path})",
             _at_each(mismatch, _with_zeros),
+            check="that those entries are meant not to move",
         )
     cls = type_of(left.value)
     if not is_node(right.value) and mismatch.call.name == "tree.map" and is_users_class(cls):

@@ -30,7 +30,7 @@ from jaxexplain._jax.pytree_errors import Complaint
 from jaxexplain._jax.pytree_frames import refused_by_nnx
 from jaxexplain._libraries.pytree_classes import as_nnx_data
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
-from jaxexplain._rules.pytrees._field_split import to_data
+from jaxexplain._rules.pytrees._field_split import AS_DATA, to_data
 from jaxexplain._values.arrays import is_array, is_tracer
 from jaxexplain._values.callees import callee_of
 from jaxexplain._values.kinds import describe
@@ -43,11 +43,7 @@ _COMPARED = "which JAX has to compare with `==` and hash"
 _ESCAPED = "so a tracer escaped in it from the function that made it"
 
 
-@rule(
-    "array-in-aux-data",
-    explains=["leaked-tracer"],
-    check="that gradients, optimisers and `tree.map` may reach that field",
-)
+@rule("array-in-aux-data", explains=["leaked-tracer"])
 def array_in_aux_data(evidence: Evidence) -> Finding | None:
     if refused := refused_by_nnx(evidence.below):
         return _in_nnx(evidence, *refused)
@@ -160,5 +156,12 @@ def _in_nnx(evidence: Evidence, module: Any, name: str, value: Any) -> Finding |
     return Finding(
         f"NNX treats `{node.name}.{name}` as static, but it holds arrays or modules.",
         [Culprit(f"{node.name}.{name}", f"is {describe(value)}")],
-        [Candidate(f"mark it as data with `{wrapper}`.", f"self.{name} = {wrapper}(...)", edits)],
+        [
+            Candidate(
+                f"mark it as data with `{wrapper}`.",
+                f"self.{name} = {wrapper}(...)",
+                edits,
+                check=AS_DATA,
+            )
+        ],
     )

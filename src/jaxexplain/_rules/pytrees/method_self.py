@@ -25,7 +25,7 @@ from jaxexplain._values.objects import is_instance_of
 from jaxexplain._values.records import holds_array
 
 
-@rule("method-self", check="that the object does not change between calls")
+@rule("method-self")
 def method_self(evidence: Evidence) -> Finding | None:
     suspects = opaque_leaves(evidence, Kind.INSTANCE)[:1]
     if not suspects or not is_method_self(first := suspects[0]):
@@ -59,10 +59,12 @@ def _fixes(suspect: Suspect, call: Call, split: Split) -> list[Candidate | None]
         summary = "make it a function outside the class, which takes the model and the data."
         return [Candidate(summary), register_all([suspect], split)]
     if call.name in DIFFERENTIATORS:
-        return [_option(call, "argnums", "1", "differentiate by the argument after `self`.")]
+        fix = _option(call, "argnums", "1", "differentiate by the argument after `self`.")
+        return [replace(fix, check="that this is the argument to differentiate by")]
     if call.name == "vmap":
         axes = ", ".join(["None", *("0" for a in call.arguments[1:] if a.position is not None)])
-        return [_option(call, "in_axes", f"({axes})", "leave `self` out of the mapping.")]
+        fix = _option(call, "in_axes", f"({axes})", "leave `self` out of the mapping.")
+        return [replace(fix, check="that the first axis of each other argument is the batch")]
     definition = function_definition(call.wraps, call.site)
     if definition and any(fields_set_in(definition)):
         summary = (
@@ -73,7 +75,7 @@ def _fixes(suspect: Suspect, call: Call, split: Split) -> list[Candidate | None]
             Candidate(summary, f"@staticmethod\n@{ref(f'jax.{call.name}')}\ndef _compute(...): ...")
         ]
     register = register_all([suspect], split)
-    static = None if split.assigned else static_arguments(call, [suspect.root], is_meant=False)
+    static = None if split.assigned else static_arguments(call, [suspect.root])
     static = static and replace(
         static, summary=f"{static.summary} Its fields must not change afterwards."
     )

@@ -48,8 +48,8 @@ def structure_mismatch(evidence: Evidence) -> Finding | None:
     message = f"{taker} needs `{left}` and `{right}` to have the same structure."
     fixes = structure_fixes(mismatch)
     if integer := _integer_parameter(mismatch):
-        why, floats, is_meant = integer
-        message, fixes = f"{why} {message}", [*fixes, floats] if is_meant else [floats, *fixes]
+        why, floats, is_chosen = integer
+        message, fixes = f"{why} {message}", [*fixes, floats] if is_chosen else [floats, *fixes]
     more = f"They differ in {counted(len(found) - MAX_SHOWN, 'more place')}."
     # A library's own loops and maps compare trees too, and other causes know those better.
     is_comparison = not call.functions or call.name == "jvp"
@@ -63,7 +63,7 @@ def structure_mismatch(evidence: Evidence) -> Finding | None:
 
 
 def _integer_parameter(mismatch: Mismatch) -> tuple[str, Candidate, bool] | None:
-    """An integer leaf that a filtered gradient lacks: why, its fix, and whether it seems meant."""
+    """An integer leaf that a filtered gradient lacks: why, its fix, and if integers were chosen."""
     gap, leaf = sorted(mismatch.sides(mismatch.found[0]), key=lambda side: side.value is not None)
     if not (gap.value is None and gap.keys and leaf.type and leaf.type.has(np.integer)):
         return None
@@ -75,7 +75,11 @@ def _integer_parameter(mismatch: Mismatch) -> tuple[str, Candidate, bool] | None
     is_index = key.is_attribute and is_used_as_index(name, mismatch.call.site)
     edits = as_floats(made) if made and not is_index else []
     where = f", in `{made.brief}` ({made.where})" if made and not edits else ""
-    floats = Candidate(f"if `{name}` is to be trained, make it of floats{where}.", edits=edits)
+    floats = Candidate(
+        f"if `{name}` is to be trained, make it of floats{where}.",
+        edits=edits,
+        check=f"that nothing needs `{name}` as integers",
+    )
     return why, floats, bool(is_index or (made and made.argument(None, "dtype")))
 
 

@@ -22,6 +22,7 @@ from jaxexplain._jax.transformations import wrapped_by
 from jaxexplain._rules.blame import site_of
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.pytrees._hashing_fixes import make_hashable
+from jaxexplain._rules.remedies import together
 from jaxexplain._rules.static import is_hashable, static_arguments
 from jaxexplain._values.arrays import is_array, is_jax_array, is_number, is_tracer
 from jaxexplain._values.callees import callee_of
@@ -40,11 +41,11 @@ def unhashable_static(evidence: Evidence) -> Finding | None:
     first, what = found[0].suspect, _what(found[0])
     is_gone = first.value is UNKNOWN
     fixes = [_static_further_out(evidence, each.suspect) or make_hashable(each) for each in found]
-    edits = [edit for fix in fixes for edit in fix.edits] if all(f.edits for f in fixes) else []
+
     return Finding(
         f"`{first.root.name}` is static, so JAX has to hash it, and {what} cannot be hashed.",
         [Blame(each.suspect, what.replace("`", "") if is_gone else None) for each in found],
-        [replace(fixes[0], edits=edits)],
+        [together(fixes)],
         site_of(first),
         proof=Proof.PRESENT if is_gone else Proof.FAILED,
     )
@@ -63,9 +64,7 @@ def _static_further_out(evidence: Evidence, suspect: Suspect) -> Candidate | Non
     if not (sources and sources.is_complete and len(sources.inputs) == 1):
         return None
     call, argument = sources.inputs[0].call, sources.inputs[0].argument
-    found = (
-        static_arguments(call, [argument], is_meant=False) if is_number(argument.value) else None
-    )
+    found = static_arguments(call, [argument]) if is_number(argument.value) else None
     return found and replace(
         found, summary=f"an outer `{call.name}` traces it. There, {found.summary}"
     )
@@ -109,7 +108,14 @@ def _of_a_function(call: Call) -> Finding | None:
             return Finding(
                 f"`{call.title}` has to hash the function that it traces, and cannot.",
                 [Blame(given)],
-                [Candidate(summary, f"{partial}(function)", edits)],
+                [
+                    Candidate(
+                        summary,
+                        f"{partial}(function)",
+                        edits,
+                        check="that the object does not change: the trace keeps its old values",
+                    )
+                ],
                 given.site,
             )
     return None

@@ -18,7 +18,7 @@ from jaxexplain._libraries import linen
 from jaxexplain._rules.blame import blame, refusal, static_advice_note
 from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.pytrees._field_split import Split, split_of
-from jaxexplain._rules.pytrees._registration import if_certain, register_all
+from jaxexplain._rules.pytrees._registration import register_all
 from jaxexplain._rules.static import static_field, whole_arguments_static
 from jaxexplain._source import forms
 from jaxexplain._values.arrays import is_array
@@ -29,7 +29,7 @@ from jaxexplain._values.records import holds_array, is_frozen, is_users_class
 _GENERATORS = ("numpy.random.Generator", "numpy.random.RandomState")
 
 
-@rule("unregistered-class", check="which fields are data and which are static")
+@rule("unregistered-class")
 def unregistered_class(evidence: Evidence) -> Finding | None:
     suspects = opaque_leaves(evidence, Kind.INSTANCE)
     if not suspects or is_method_self(suspects[0]):
@@ -61,7 +61,7 @@ def unregistered_class(evidence: Evidence) -> Finding | None:
         fixes = [static, _keep_outside(first)]
     else:
         register = register_all(suspects, split)
-        register = if_certain(register, evidence, suspects, split)
+
         is_constant = static and (is_a(first.value, enum.Enum) or is_frozen(cls))
         fixes = [static, register] if is_constant else [register, static]
     if is_a(first.value, enum.Enum):
@@ -95,12 +95,7 @@ def _as_constant(suspects: list[Suspect], split: Split, is_ours: bool) -> Candid
         return None
     if is_instance_of(suspects[0].value, *_GENERATORS):
         return None  # its draws would be frozen into the compiled function
-    found = whole_arguments_static(suspects) or static_field(suspects)
-    if found is None or is_a(suspects[0].value, enum.Enum):
-        return found
-    return changed(
-        found, is_meant=False, check="that it never changes: a static value is not looked at again"
-    )
+    return whole_arguments_static(suspects) or static_field(suspects)
 
 
 def _take_its_arrays(suspect: Suspect, split: Split) -> list[Candidate | None]:
@@ -153,4 +148,9 @@ def _namedtuple(split: Split) -> Candidate:
     ]
     edits = [replace(maker, "Record") for maker in makers]
     edits += [define_above(maker, code) for maker in sorted(makers, key=lambda m: m.line)[:1]]
-    return Candidate("use a namedtuple, which is a pytree with the same attributes.", code, edits)
+    return Candidate(
+        "use a namedtuple, which is a pytree with the same attributes.",
+        code,
+        edits,
+        check="that all its fields may be traced, and that nothing assigns to one",
+    )

@@ -23,11 +23,11 @@ from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.pytrees._field_split import Split, split_of
 from jaxexplain._rules.pytrees._registration import (
     as_dataclass,
-    if_certain,
     is_plain_dataclass,
     registration,
     with_methods,
 )
+from jaxexplain._rules.risks import REGISTERED
 from jaxexplain._source import forms
 from jaxexplain._values.kinds import Kind, describe, kind_of, pytree_base
 from jaxexplain._values.objects import attribute
@@ -38,7 +38,7 @@ from jaxexplain._values.trees import leaves
 _CONTAINERS = (collections.OrderedDict, collections.defaultdict, dict, list, tuple)
 
 
-@rule("unregistered-subclass", check="which fields are data and which are static")
+@rule("unregistered-subclass")
 def unregistered_subclass(evidence: Evidence) -> Finding | None:
     suspects = opaque_leaves(evidence, Kind.SUBCLASS)
     base = pytree_base(type(suspects[0].value)) if suspects else None
@@ -55,12 +55,12 @@ def unregistered_subclass(evidence: Evidence) -> Finding | None:
     plain = f"pass a plain {builtin}, if the code needs nothing that `{cls.__name__}` adds."
     code, convert = f"{builtin}({first.path})", functools.partial(wrap, function=builtin)
     if base not in _CONTAINERS:
-        register = _like_its_base(first, PytreeClass(base, split.near), split)
-        fixes = [if_certain(register, evidence, suspects, split)]
+        fixes = [_like_its_base(first, PytreeClass(base, split.near), split)]
     elif is_users_class(cls):
         fixes = [_as_container(first.value, base, split), Candidate(plain, code)]
     else:
-        fixes = [converted(evidence, alike, plain, code, convert, is_meant=False)]
+        check = f"that the function uses no method or attribute that only `{cls.__name__}` has"
+        fixes = [converted(alike, plain, code, convert, check=check)]
 
     def what(suspect: Suspect) -> str:
         is_record = suspect is first and base not in _CONTAINERS
@@ -79,7 +79,9 @@ def _like_its_base(suspect: Suspect, base: PytreeClass, split: Split) -> Candida
     if base.library in (STRUCT, CHEX):
         text, edits = decorated_like(base, split, added)
         summary = f"decorate `{split.name}` with `{ref(str(base.library))}`, as `{base.name}` is."
-        return Candidate(summary, f"@{text}\nclass {split.name}({base.name}): ...", edits)
+        return Candidate(
+            summary, f"@{text}\nclass {split.name}({base.name}): ...", edits, check=REGISTERED
+        )
     if dataclass_fields(base.cls) and is_plain_dataclass(split):
         return as_dataclass(split)
 

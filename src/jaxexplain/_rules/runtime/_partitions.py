@@ -35,7 +35,13 @@ def uneven_partition(evidence: Evidence, call: Call) -> Finding | None:
             f"`{name}` has shape {shape}, but its spec {spec} is for an array with at least "
             f"{counted(len(placement.spec), 'dimension')}.",
             culprits,
-            [Candidate(summary, edits=_shortened(call, array, len(shape)))],
+            [
+                Candidate(
+                    summary,
+                    edits=_shortened(call, array, len(shape)),
+                    check="that the data is split as you intend",
+                )
+            ],
             site,
             proof=Proof.ROOT,
         )

@@ -121,7 +121,14 @@ def _passed_twice(evidence: Evidence) -> Finding | None:
                 f"`{a}` and `{b}` are one array. A call cannot donate a buffer that it is also "
                 "given a second time.",
                 [Blame(array, f"the same {array.type} as `{a}`")],
-                [Candidate("give each its own buffer.", _copy("...", array.value), edits)],
+                [
+                    Candidate(
+                        "give each its own buffer.",
+                        _copy("...", array.value),
+                        edits,
+                        check="that the two are meant to start out equal",
+                    )
+                ],
                 proof=Proof.ROOT,
             )
     return None

@@ -19,6 +19,7 @@ from jaxexplain._evidence.values import Value
 from jaxexplain._jax import sharding_checks as checks
 from jaxexplain._rules.arrays._operands import complaint, culprits_of, operands_of, title_of
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
+from jaxexplain._rules.privacy import may_show, shown
 from jaxexplain._rules.runtime._partitions import spec_text, uneven_partition
 from jaxexplain._rules.wording import counted, listing
 from jaxexplain._source import forms
@@ -27,7 +28,7 @@ from jaxexplain._values.arrays import is_array, is_jax_array, is_tracer
 from jaxexplain._values.trees import Walker
 
 
-@rule("sharding-mismatch", check="that the data is split as you intend")
+@rule("sharding-mismatch")
 def sharding_mismatch(evidence: Evidence) -> Finding | None:
     call = evidence.call
     if call is None or (evidence.below and not evidence.below[-1].is_jax):
@@ -108,14 +109,24 @@ def _unknown_axis(evidence: Evidence, call: Call) -> Finding | None:
     literals = [c for c in site.walk(forms.Literal) if c.literal == name] if site else []
     owner = "`pmap`" if given else "the mesh"
     if known:
-        has = f"{owner} has only {listing([repr(axis) for axis in known])}"
-        edits = [replace(c, quoted(known[0], c)) for c in literals if len(known) == 1]
-        fix = Candidate(f"use the name that {owner} has, or rename that axis.", edits=edits)
+        has = f"{owner} has only {listing([shown(axis, evidence) for axis in known])}"
+        is_clear = len(known) == 1 and may_show(known[0], evidence)
+        edits = [replace(c, quoted(known[0], c)) for c in literals if is_clear]
+        fix = Candidate(
+            f"use the name that {owner} has, or rename that axis.",
+            edits=edits,
+            check="that this is the axis you mean",
+        )
     else:
         has = f"{owner} has no `axis_name`"
         application = application_of(parallel[0]) if parallel else None
         edits = [set_option(application, "axis_name", quoted(name, site), 1)] if application else []
-        fix = Candidate("name the mapped axis.", f"{ref('jax.pmap')}(f, axis_name={name!r})", edits)
+        fix = Candidate(
+            "name the mapped axis.",
+            f"{ref('jax.pmap')}(f, axis_name={name!r})",
+            edits,
+            check="that this is the axis you mean",
+        )
     return Finding(
         f"There is no axis {name!r}: {has}.",
         [Culprit(repr(name), f"is not an axis of {owner}")],
@@ -166,7 +177,13 @@ def _not_replicated(evidence: Evidence, call: Call) -> Finding | None:
         f"{axis}, but each device computes its own.",
         [Culprit(result.brief if result else f"{function}(...)", "differs from device to device")],
         [
-            Candidate("combine the devices' results.", f"{collective}(result, {axis})", edits),
+            Candidate(
+                "combine the devices' results.",
+                f"{collective}(result, {axis})",
+                edits,
+                check=f"that `{collective}` is how they combine, and that none is meant to stay "
+                "apart",
+            ),
             Candidate(f"to keep each device's block, use `out_specs=P({axis})`."),
         ],
     )

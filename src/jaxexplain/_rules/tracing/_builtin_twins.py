@@ -8,10 +8,9 @@ from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, atom, replace
 from jaxexplain._evidence.dependence import is_traced
-from jaxexplain._libraries.substitution_operands import Holds, holds, type_of
+from jaxexplain._rules.risks import joined
 from jaxexplain._rules.tracing._traced_use import TracedUse
 from jaxexplain._source import forms
-from jaxexplain._source.operands import arguments_of
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import array_type
 
@@ -33,42 +32,27 @@ def array_form(call: Site, use: TracedUse) -> Candidate:
         return Candidate(
             f"compare inside JAX: compute an array of the keys, and index with its `{finder}`."
         )
-    check = next(filter(None, (_difference(each, use) for each in [call, *found])), None)
+    check = joined(*(_difference(each, use) for each in [call, *found]))
     return Candidate(
         f"use `{found[call][0]}`, which compares inside JAX.",
         edits=[edit for _, edit in found.values()],
-        is_meant=check is None,
         check=check,
     )
 
 
-def _difference(call: Site, use: TracedUse) -> str | None:
-    """What to check, if the array form may give something else than Python's function."""
+def _difference(call: Site, use: TracedUse) -> str:
+    """Where the array form may give something else than Python's function."""
     name = next(name for name in _OF_ONE if call.calls(f"builtins.{name}"))
-    given = arguments_of(call)
+
     if name == "sorted":
         return "that no value is NaN, and that an array will do for the list"
     if name in ("any", "all"):
         return _NO_BOOL
-    twin = ref(f"jax.numpy.{name}{'imum' * (len(given) > 1)}")
-    # Python keeps the first value unless a later one beats it, so a NaN there stays in both.
-    if any(map(_may_be_nan, given[1:] or given)):
-        return f"that no value is NaN: `{name}` may skip one, and `{twin}` does not"
-    if use.is_differentiated:
-        return f"the derivative at a tie: `{name}` takes the first value's, and `{twin}` the mean"
-    shapes = [found.shape if (found := type_of(each)) else () for each in given]
-    if any(shapes if given[1:] else shapes[0][1:]) or use.demand.tracer.shape:
-        return f"that it is meant to compare the items, as `{twin}` does, and not whole arrays"
-    return None
-
-
-def _may_be_nan(site: Site) -> bool:
-    match site.form:
-        case forms.Literal():
-            return False
-        case forms.Unary("-", operand):
-            return _may_be_nan(operand)
-    return holds(site) > Holds.INTEGERS
+    tie = "; and the derivative at a tie, which is now the mean of both" * use.is_differentiated
+    return (
+        "that no value is NaN, which Python may skip, and that each number fits the dtype of the "
+        f"arrays, which are now compared item by item{tie}"
+    )
 
 
 def _replacement(call: Site) -> tuple[str, Edit] | None:

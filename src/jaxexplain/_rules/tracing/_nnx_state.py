@@ -13,6 +13,7 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.tracers import creation_stack
 from jaxexplain._libraries.stateful import is_in_nnx
 from jaxexplain._rules.finding import Finding, Proof
+from jaxexplain._rules.risks import WRITTEN_BACK
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
 from jaxexplain._source.definitions import function_definition
@@ -72,7 +73,7 @@ def _finding(body: Site, held: Site | None, raw: str | None, edits: list[Edit]) 
         [Culprit(held.text, f"is {what}, whose variables belong outside the trace")]
         if held
         else [],
-        [Candidate(summary, edits=edits), split],
+        [Candidate(summary, edits=edits, check=WRITTEN_BACK), split],
         held,
         proof=Proof.ROOT,
     )

@@ -19,6 +19,7 @@ from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import array_type
 
 AT_ONCE = ref("jax.ensure_compile_time_eval")
+CONSTANT = "that it depends on no traced value, in any call"
 
 
 def instead_of_storing(target: Site | None, tracer: Any, by: str, traced: str) -> list[Candidate]:
@@ -31,7 +32,16 @@ def instead_of_storing(target: Site | None, tracer: Any, by: str, traced: str) -
         return [Candidate(f"{summary} Or return the new key with the result.")]
     if by == "scan" and target and not target.is_target:
         summary = "return it as the body's second output, which `scan` stacks over the steps."
-        return [Candidate(summary, "return carry, value", _as_scan_output(target)), logging]
+        return [
+            Candidate(
+                summary,
+                "return carry, value",
+                _as_scan_output(target),
+                check="that what reads it can take an array with a row for each step, in place of "
+                "the list",
+            ),
+            logging,
+        ]
     if by in LOOPS:
         return [
             Candidate("make it part of the loop's carry, and read it from the result."),
@@ -43,7 +53,7 @@ def instead_of_storing(target: Site | None, tracer: Any, by: str, traced: str) -
         summary = (
             "fill it before the traced call, or have JAX compute it at once, outside the trace."
         )
-        return [Candidate(summary, edits=edits)]
+        return [Candidate(summary, edits=edits, check=CONSTANT)]
     aux = ", with `has_aux=True`," if by == "grad" else ""
     summary = f"return it from {traced}{aux} and store it outside."
     return [Candidate(f"{summary} If it is state, pass the old value in as an argument."), logging]

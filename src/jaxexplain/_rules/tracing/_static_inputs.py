@@ -14,6 +14,8 @@ from jaxexplain._evidence.dependence import Input, Sources
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.values import Value
 from jaxexplain._rules import static
+from jaxexplain._rules.remedies import together
+from jaxexplain._rules.risks import FEW_VALUES
 from jaxexplain._rules.wording import listing
 from jaxexplain._source.bindings import Binding
 from jaxexplain._source.imports import called_name
@@ -40,9 +42,9 @@ def keep_static(inputs: Sequence[Input]) -> Candidate | None:
     remedies = [*filter(None, found)]
     if len(remedies) != len(found) or len(remedies) == 1:
         return found[0] if len(found) == 1 else None
-    edits = [edit for remedy in remedies for edit in remedy.edits]
+
     summary = f"{remedies[-1].summary} Do the same in each transformation that it passes through."
-    return Candidate(summary, remedies[-1].code, edits if all(r.edits for r in remedies) else [])
+    return changed(together(remedies), summary=summary, code=remedies[-1].code)
 
 
 def _in_one_call(call: Call, inputs: list[Input]) -> Candidate | None:
@@ -55,12 +57,11 @@ def _in_one_call(call: Call, inputs: list[Input]) -> Candidate | None:
         is_tracer(a.value) or (_is_plain(a.value) and static.is_hashable(a.value))
         for a in arguments
     ):
-        is_whole = all(type(a.value) in (int, bool, tuple) for a in arguments)
-        return _as_static(call, arguments, is_whole and not inputs[0].calls[1:])
+        return _as_static(call, arguments)
     suspects = [Suspect.at(each.place, Role.LEAF, each.argument, call, True) for each in inputs]
     field, filtered = static.static_field(suspects), static.filtered_transformation(suspects)
     if found := (field if field and field.edits else filtered or field):
-        return changed(found, is_meant=False)
+        return found
     if all(type(a.value) is list and _is_plain(a.value) and a.site for a in arguments):
         return _converted(call, arguments, "tuple")
     return Candidate(
@@ -69,20 +70,22 @@ def _in_one_call(call: Call, inputs: list[Input]) -> Candidate | None:
     )
 
 
-def _as_static(call: Call, arguments: list[Value], is_meant: bool = False) -> Candidate | None:
+def _as_static(call: Call, arguments: list[Value]) -> Candidate | None:
     hashable = [changed(argument, value=None) for argument in arguments]
     if call.package == "jax":
-        return static.static_arguments(call, hashable, is_meant)
+        return static.static_arguments(call, hashable)
     return static.static_in_library(call, hashable)
 
 
 def _converted(call: Call, arguments: list[Value], builtin: str) -> Candidate | None:
     edits = [wrap(argument.site, builtin) for argument in arguments if argument.site]
     if call.package == "equinox":
-        return Candidate(f"pass a Python {builtin}: Equinox traces only arrays.", edits=edits)
+        return Candidate(
+            f"pass a Python {builtin}: Equinox traces only arrays.", edits=edits, check=FEW_VALUES
+        )
     found = _as_static(call, arguments)
     summary = f"pass a Python {builtin}, and {found and found.summary}"
-    return found and Candidate(summary, found.code, found.edits and [*found.edits, *edits])
+    return found and changed(found, summary=summary, edits=found.edits and [*found.edits, *edits])
 
 
 def pass_python_number(sources: Sources) -> Candidate | None:

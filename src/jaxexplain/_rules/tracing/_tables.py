@@ -12,6 +12,7 @@ from jaxexplain._edits.operations import atom, replace
 from jaxexplain._evidence.concrete_needs import Demand
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._rules.finding import Finding
+from jaxexplain._rules.risks import IN_RANGE, joined, narrowed
 from jaxexplain._rules.tracing._traced_use import TracedUse
 from jaxexplain._source import forms
 from jaxexplain._source.conversions import converted_by
@@ -58,7 +59,13 @@ def _look_up_in_jax(lookup: Site, table: Site, key: Site) -> Candidate:
         code = f"{_SWITCH}({', '.join([key.text, listed, *operands])})"
         edits = [replace(call, code)] if call and is_counted and not keywords_of(call) else []
         summary = f"pick the function with `{_SWITCH}`. All must return the same shapes."
-        return Candidate(summary, code, edits)
+        return Candidate(
+            summary,
+            code,
+            edits,
+            check="that the index is in range: `switch` takes the nearest function if not, "
+            "and traces them all",
+        )
     if lookup.is_target:
         code = f"{table.code} = {table.code}.at[{key.code}].set(...)"
         return Candidate("keep the table in a JAX array, and update it with `.at[...]`.", code)
@@ -67,7 +74,9 @@ def _look_up_in_jax(lookup: Site, table: Site, key: Site) -> Candidate:
     stacks = (all(types) or is_rows) and len({each and each.shape for each in types}) == 1
     if stacks and is_counted and not lookup.called:
         summary = "make the table an array, which a traced value can index."
-        return Candidate(summary, edits=[replace(lookup, indexed)])
+        return Candidate(
+            summary, edits=[replace(lookup, indexed)], check=joined(IN_RANGE, narrowed())
+        )
     if stacks and is_dict and all(map(is_number, held)):
         is_float = any(each and each.has(np.floating) for each in types)
         given = lookup.argument(1)
@@ -75,7 +84,12 @@ def _look_up_in_jax(lookup: Site, table: Site, key: Site) -> Candidate:
         tests = f"[{atom(key)} == each for each in {table.text}]"
         code = f"{ref('jax.numpy.select')}({tests}, {listed}, {default})"
         summary = f"compare it with every key. One that is not in the table gives `{default}`."
-        return Candidate(summary, code, [] if is_rows else [replace(lookup, code)])
+        return Candidate(
+            summary,
+            code,
+            [] if is_rows else [replace(lookup, code)],
+            check=f"that a key which is not in the table may give `{default}`",
+        )
     return Candidate(
         f"stack the entries into arrays and index those, or pick with `{_SWITCH}`. "
         "If they are not numbers, return the index and look it up outside the traced function.",

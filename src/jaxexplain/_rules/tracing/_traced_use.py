@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +19,7 @@ from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.tracers import SUGGESTS_STATIC, tracers_in
 from jaxexplain._rules.finding import Blame, Finding, Proof
+from jaxexplain._rules.remedies import together
 from jaxexplain._rules.tracing._static_inputs import is_setting, keep_static, on_the_host
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
@@ -92,8 +94,7 @@ class TracedUse:
         found = keep_static(sources.inputs)
         if found is None or host is None:
             return found
-        edits = [*found.edits, *host.edits] if found.edits and host.edits else []
-        return Candidate(f"{found.summary} Also {host.summary}", found.code, edits)
+        return replace(together([found, host]), summary=f"{found.summary} Also {host.summary}")
 
     @property
     def varies(self) -> bool:

@@ -8,42 +8,38 @@ from jaxexplain._edits.at_updates import array_and_index, rewritten, stores_like
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
-from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.trail import origin
 from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.tracers import READ_ONLY, refused_assignment
 from jaxexplain._libraries import equinox
-from jaxexplain._rules.effects import Rebinding
 from jaxexplain._rules.finding import Blame, Finding, rule
+from jaxexplain._rules.risks import AT_UPDATE, joined
 from jaxexplain._source import forms
-from jaxexplain._source.bindings import Binding, binding_of
+from jaxexplain._source.bindings import Binding
 from jaxexplain._source.definitions import returns
 from jaxexplain._source.functions import Function
 from jaxexplain._source.imports import called_name, host_name
 from jaxexplain._source.indexing import Indexing
 from jaxexplain._source.operands import (
     assigned,
-    given_to,
     is_declared_shared,
     is_self,
     parts_of,
     root_of,
 )
 from jaxexplain._source.site import Site
-from jaxexplain._values.arrays import is_jax_array, is_number
+from jaxexplain._values.arrays import is_jax_array
 from jaxexplain._values.objects import attribute, is_a
 
 _COPY = "build a changed copy with `.at[...]`."
+_REPEATED = "that no index repeats: JAX applies the update for each, and NumPy once"
 _FROZEN = "What holds it is immutable too, so make a new one."
 _UNSEEN = "The caller will not see it, so return it and assign it there."
 
 
-@rule(
-    "item-assignment",
-    check="that no index is out of range or repeated: JAX treats those unlike NumPy",
-)
+@rule("item-assignment", check=AT_UPDATE)
 def item_assignment(evidence: Evidence) -> Finding | None:
     if type(evidence.error) not in (TypeError, ValueError):
         return None
@@ -62,7 +58,7 @@ def item_assignment(evidence: Evidence) -> Finding | None:
         f"`{array.brief}` is a JAX array, which cannot be changed in place, so "
         f"`{target.site.brief}` cannot be assigned to.",
         [Blame(Value(array.brief, refused if array.value is UNKNOWN else array.value, array))],
-        [_make_a_new_array(evidence, target)],
+        [_make_a_new_array(target)],
         target.site,
     )
 
@@ -93,11 +89,17 @@ def _read_only_view(array: Site) -> Finding | None:
     return Finding(
         f"`{array.brief}` is a view of a JAX array, so it is read-only too.",
         [Blame(Value(array.brief, array.value, array))],
-        [Candidate("make a copy.", edits=[replace(made.called, ref("numpy.array"))])],
+        [
+            Candidate(
+                "make a copy.",
+                edits=[replace(made.called, ref("numpy.array"))],
+                check="that the JAX array is not meant to change: only the copy does",
+            )
+        ],
     )
 
 
-def _make_a_new_array(evidence: Evidence, target: Indexing) -> Candidate:
+def _make_a_new_array(target: Indexing) -> Candidate:
     (array, index), statement = array_and_index(target), target.site.statement
     stores, written = stores_like(target), rewritten(statement)
     code = written or f"{array.text} = {array.text}.at[{index}].set(...)"
@@ -123,22 +125,13 @@ def _make_a_new_array(evidence: Evidence, target: Indexing) -> Candidate:
             summary = f"build a changed copy, and put it back: `{whole.brief}` keeps the old one."
             return instead(summary, f"{code}\n{back}", is_possible)
     stores = [store for store in stores if not _obstacle(array_and_index(store)[0])]
+    accumulates = any(store.site.statement.is_a(forms.Update) for store in stores)
     return Candidate(
         "build a changed copy, and bind it to the same name. Under `jit` nothing is copied.",
         code,
         updates(stores, convert=_may_be_numpy(array)),
-        all(_is_basic(index) for store in stores for index in store.indices),
-        effect=Rebinding([array_and_index(store)[0] for store in stores]),
+        check=joined(AT_UPDATE, _REPEATED if accumulates else None),
     )
-
-
-def _is_basic(index: Site) -> bool:
-    """Not so an array of positions, of which `.add` counts a repeated one twice, and NumPy once."""
-    if index.is_a(forms.Slice):
-        return not any(map(is_traced, parts_of(index)))
-    store = binding_of(index) if index.name else None
-    is_counter = bool(store and (given := given_to(store)) and given.calls("builtins.range"))
-    return is_counter or is_number(index.value) or index.literal is ...
 
 
 def _is_read_after(binding: Binding, statement: Site) -> bool:

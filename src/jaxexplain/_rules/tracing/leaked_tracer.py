@@ -15,7 +15,7 @@ from jaxexplain._libraries import stateful
 from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._rules.functions import function_title
 from jaxexplain._rules.tracing._nnx_state import nnx_state_changed, nnx_state_escaped
-from jaxexplain._rules.tracing._side_effects import AT_ONCE, instead_of_storing
+from jaxexplain._rules.tracing._side_effects import AT_ONCE, CONSTANT, instead_of_storing
 from jaxexplain._source import forms
 from jaxexplain._source.conversions import whole_string
 from jaxexplain._source.definitions import function_definition
@@ -28,7 +28,7 @@ from jaxexplain._values.kinds import describe
 _CACHES = ("functools.cache", "functools.lru_cache", "functools.cached_property", "cachetools.")
 
 
-@rule("leaked-tracer", check="that the side effect still happens when you need it")
+@rule("leaked-tracer")
 def leaked_tracer(evidence: Evidence) -> Finding | None:
     if evidence.error_is("flax.errors.TraceContextError"):
         return nnx_state_changed(evidence)
@@ -88,6 +88,7 @@ def _escaped(evidence: Evidence, tracer: Any) -> Finding:
                 "have JAX compute it at once, outside the trace. Or compute it with NumPy, or "
                 "remove the cache.",
                 edits=[insert_after(caching, f"@{AT_ONCE}()")],
+                check=CONSTANT,
             )
             culprit = Culprit(f"{maker.name}(...)", f"({maker.where}) {what}")
             message = f"The cache of `{maker.name}` kept a tracer, made {when}."
@@ -137,7 +138,11 @@ def _in_library(
     )
     if found := stateful.own_form(library, uses[0]):
         summary = f"use `{found[0]}`, which carries {state} through."
-        remedy = Candidate(summary, edits=found[1] if len(uses) == 1 else [])
+        remedy = Candidate(
+            summary,
+            edits=found[1] if len(uses) == 1 else [],
+            check=f"that every change to {state} inside it is meant to last",
+        )
     first = Candidate("call the module once before it, so that its parameters are made outside.")
     return Finding(
         f"{f'`{function}`' if function else 'The body'} changes {state} inside JAX's own "

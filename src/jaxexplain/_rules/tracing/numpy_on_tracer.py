@@ -16,26 +16,23 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.trail import origin
 from jaxexplain._libraries.counterparts import (
     ADVICE,
-    IN_RANGE,
-    SETTINGS,
     counterpart_of,
     namesake_of,
 )
-from jaxexplain._libraries.substitution_operands import Holds, holds
 from jaxexplain._libraries.substitutions import Substitution, edits_for
-from jaxexplain._rules.effects import Expression, Rebinding
 from jaxexplain._rules.finding import Finding, rule
+from jaxexplain._rules.risks import AT_UPDATE, IN_RANGE, joined, narrowed, what_is_lost
 from jaxexplain._rules.tracing._traced_use import TracedUse
 from jaxexplain._source import forms
 from jaxexplain._source.imports import called_name, host_name, imported_name
 from jaxexplain._source.indexing import Indexing
-from jaxexplain._source.operands import arguments_of, assigned, given_to, is_alike, keywords_of
+from jaxexplain._source.operands import arguments_of, assigned, given_to, keywords_of
 from jaxexplain._source.site import Site
-from jaxexplain._values.arrays import array_type
 from jaxexplain._values.objects import is_a
 
 _GIVE_INTEGERS = ("math.floor", "math.ceil", "math.trunc")
 _CONVERT = ref("jax.numpy.asarray")
+_CALLERS = "that every other caller of this code can take a JAX array"
 MAX_SWAPS = 150  # in one patch
 
 
@@ -82,8 +79,7 @@ def _use_twins(call: Site, use: TracedUse) -> Candidate | None:
         if each.called and each.called.owner and is_traced(each.called)
     }
     kept = [replace(each.parent, f"{array.text} = {each.text}") for each, array in sorts.items()]
-    changed = [*sorts.values(), *filter(None, (swap.changed for swap in swaps))]
-    checks = {check: swap for swap in swaps[::-1] if (check := swap.check)}
+    checks = {check: swap for swap in swaps[::-1] if (check := swap.counterpart.caveat)}
     named = [
         f"for `{swap.call.called.brief}` {check}" if others and swap.call.called else check
         for check, swap in reversed(checks.items())
@@ -92,9 +88,7 @@ def _use_twins(call: Site, use: TracedUse) -> Candidate | None:
     return Candidate(
         f"use `{ref(own.twin)}`, which JAX can trace.{more}",
         edits=[*edits_for(swaps), *kept],
-        is_meant=not checks,
-        check="; ".join(named) or None,
-        effect=Rebinding(changed) if changed else Expression(),
+        check=joined(*named, narrowed(), _CALLERS),
     )
 
 
@@ -115,19 +109,11 @@ def _transform_twin(evidence: Evidence, site: Site) -> Candidate | None:
             for given in [origin(part), *arguments_of(origin(part))]:
                 found = counterpart_of(imported_name(given) or "")
                 if found and found.is_plain:
-                    # The calls cannot be seen, so each option is one that may be passed.
-                    has_options = any(
-                        not p.is_required or p.name in SETTINGS for p in found.parameters
-                    )
-                    check = (
-                        f"that `{ref(found.twin)}` takes the same arguments"
-                        if has_options
-                        else None
-                    )
-                    check = found.caveat.check if found.caveat else check
+                    same = f"that `{ref(found.twin)}` takes the same arguments"
+                    check = joined(found.caveat, same, narrowed())
                     summary = f"use `{ref(found.twin)}`, which JAX can trace."
                     edits = [replace(given, ref(found.twin))]
-                    return Candidate(summary, edits=edits, is_meant=check is None, check=check)
+                    return Candidate(summary, edits=edits, check=check)
     return None
 
 
@@ -173,21 +159,13 @@ def _lookup(evidence: Evidence, demand: Demand, read: Indexing) -> Finding:
         )
     ]
     edits = [wrap(each.array, _CONVERT) for each in reads]
-    is_meant = all(_wraps_round(each) and holds(each.array) is Holds.FLOATS for each in reads)
-    check = None if is_meant else IN_RANGE.check
+    lost = what_is_lost(read.array.value) if type(read.array.value) is np.ndarray else None
+    check = joined(lost or narrowed(), IN_RANGE)
     return use.finding(
         f"`{read.array.brief}` is a NumPy array, and NumPy cannot index it with {use.subject}, "
         f"which is {use.traced}.",
-        [Candidate("make it a JAX array first.", edits=edits, is_meant=is_meant, check=check)],
+        [Candidate("make it a JAX array first.", edits=edits, check=check)],
     )
-
-
-def _wraps_round(read: Indexing) -> bool:
-    """`table[i % len(table)]` is never out of range."""
-    match read.index.form:
-        case forms.Binary(_, "%", size) if size.calls("builtins.len"):
-            return any(is_alike(given, read.array) for given in arguments_of(size))
-    return False
 
 
 def _store(evidence: Evidence, demand: Demand, store: Indexing) -> Finding:
@@ -195,36 +173,19 @@ def _store(evidence: Evidence, demand: Demand, store: Indexing) -> Finding:
     use = TracedUse(evidence, demand, [*filter(None, [given_to(store.site)]), store.index])
     stores = stores_like(store)
     edits = updates(stores) if made and made.function else []
-    check: str | None = IN_RANGE.check
+
     if made and edits:
         swap = Substitution.of(made)
         edits.append(swap.edit() if swap else wrap(made, _CONVERT))
-        if swap and all(map(_is_in_range, stores)):
-            is_cast = holds(array) is not Holds.FLOATS
-            check = f"that the values fit the dtype of `{array.brief}`" if is_cast else swap.check
+
     code = f"{array.code} = {_CONVERT}({array.code}).at[{store.index.code}].set(...)"
     fix = Candidate(
         "make it with `jax.numpy`, and update it with `.at[...]`.",
         code,
         edits,
-        is_meant=check is None,
-        check=check,
-        effect=Rebinding([each.array for each in stores]),
+        check=joined(AT_UPDATE, narrowed()),
     )
     return use.finding(
         f"`{array.brief}` is a NumPy array, which cannot take {use.subject}: that is {use.traced}.",
         [fix],
-    )
-
-
-def _is_in_range(store: Indexing) -> bool:
-    """Whether each index is a slice, or a number that is written out and within its axis."""
-    found = array_type(store.array.value)
-    return (
-        found is not None
-        and len(store.indices) <= len(found.shape)
-        and all(
-            index.is_a(forms.Slice) or (type(index.literal) is int and index.literal < size)
-            for index, size in zip(store.indices, found.shape, strict=False)
-        )
     )

@@ -14,6 +14,7 @@ from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._libraries.hyperparameters import keep_hyperparameter_static
 from jaxexplain._rules.finding import Finding, rule
+from jaxexplain._rules.risks import NO_SCHEDULE
 from jaxexplain._rules.tracing._builtin_twins import ASKING, array_form
 from jaxexplain._rules.tracing._traced_use import SAME_TYPES, TracedUse
 from jaxexplain._source import forms
@@ -25,14 +26,15 @@ from jaxexplain._source.operands import arguments_of, parts_of
 from jaxexplain._source.site import Site
 
 MAX_EDITS = 20
+_BOTH_RUN = "that each side can be run on any input: both now are"
+_BOTH_TRACED = (
+    "that the sides give the same shapes and dtypes, and have no side effects: both are traced"
+)
 _IFS = (forms.If, forms.Conditional)
 _WHERE, _COND, _LOOP = ref("jax.numpy.where"), ref("jax.lax.cond"), ref("jax.lax.while_loop")
 
 
-@rule(
-    "traced-branch",
-    check="that each side can be run on any input: both now are",
-)
+@rule("traced-branch")
 def traced_branch(evidence: Evidence) -> Finding | None:
     demand = demand_for(evidence, Need.BRANCH)
     if demand is None:
@@ -89,7 +91,7 @@ def _out_of_sight(use: TracedUse) -> Finding:
     message = f"`{owner}` branches on {use.subject}, which is traced and has no value yet."
     if found := keep_hyperparameter_static(evidence, use.read_by_library):
         summary = "list it in `static_args`: `inject_hyperparams` turns every number into an array."
-        return use.finding(message, [Candidate(summary, *found)])
+        return use.finding(message, [Candidate(summary, *found, check=NO_SCHEDULE)])
     fallback = Candidate(
         f"give it a Python value: close over it or name it in `static_argnames`. If it is data, "
         f"choose with `{_WHERE}` or `{_COND}`."
@@ -140,11 +142,18 @@ def _rewrite(asker: Site, test: Site, use: TracedUse) -> Candidate:
             return array_form(asker, use)
         case forms.Logical("or", [first, other]) if not is_boolean(other):
             code = f"{_WHERE}({first.text} != 0, {first.text}, {other.text})"
-            return Candidate(f"choose with `{_WHERE}`.", edits=[replace(test, code)])
+            return Candidate(
+                f"choose with `{_WHERE}`.", edits=[replace(test, code)], check=_BOTH_RUN
+            )
     if not logical_operator(test):
         return Candidate(f"keep every item, and blank those that fail the test with `{_WHERE}`.")
     summary = "use the elementwise operators: `&` for `and`, `|` for `or`, `logical_not` for `not`."
-    return Candidate(summary, code, _with_later_tests(replace(test, code), use))
+    return Candidate(
+        summary,
+        code,
+        _with_later_tests(replace(test, code), use),
+        check="that each operand is a bool, and can be computed on any input: none is skipped now",
+    )
 
 
 def _select(asker: Site, test: str, use: TracedUse) -> Candidate:
@@ -157,7 +166,8 @@ def _select(asker: Site, test: str, use: TracedUse) -> Candidate:
         if selection.uses_cond:
             why = f" With `{_WHERE}`, a NaN on the other side would reach the gradient."
             summary = f"let `{_COND}` choose at run time.{why * selection.lazy}"
-        return Candidate(summary, edits=_with_later_tests(edit, use))
+        check = _BOTH_TRACED if selection.uses_cond else _BOTH_RUN
+        return Candidate(summary, edits=_with_later_tests(edit, use), check=check)
     if asker.enclosing(forms.For, forms.While) and any(asker.walk(forms.Control, forms.Return)):
         return Candidate(
             f"write the loop with `{_LOOP}`, with this test in its condition. "

@@ -10,6 +10,7 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax.tracers import tracers_in
 from jaxexplain._libraries.hyperparameters import keep_hyperparameter_static
 from jaxexplain._rules.finding import Finding, rule
+from jaxexplain._rules.risks import NO_SCHEDULE
 from jaxexplain._rules.tracing._static_inputs import pass_python_number
 from jaxexplain._rules.tracing._traced_use import SAME_TYPES, TracedUse
 from jaxexplain._source.operands import arguments_of, parts_of
@@ -18,7 +19,7 @@ from jaxexplain._source.site import Site
 _WHERE, _LOOP = ref("jax.numpy.where"), ref("jax.lax.fori_loop")
 
 
-@rule("traced-shape", is_symptom=True, check="that the size takes few values: each compiles again")
+@rule("traced-shape", is_symptom=True)
 def traced_shape(evidence: Evidence) -> Finding | None:
     demand = demand_for(evidence, Need.SHAPE)
     if demand is None:
@@ -31,7 +32,9 @@ def traced_shape(evidence: Evidence) -> Finding | None:
         "Shapes, axes and counts are fixed before there are any values."
     )
     if found := keep_hyperparameter_static(evidence, use.read_by_library):
-        return use.finding(message, [Candidate("list it in `static_args`.", *found)])
+        return use.finding(
+            message, [Candidate("list it in `static_args`.", *found, check=NO_SCHEDULE)]
+        )
     if _counts_its_elements(evidence):
         message = f"Without `nse`, the size of the result of {user} depends on traced values."
         summary = "give `nse=`, a Python int: the most elements that it may have to store."

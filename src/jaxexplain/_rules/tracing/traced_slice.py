@@ -25,10 +25,10 @@ _ARANGE, _WHERE, _DYNAMIC = map(
 )
 
 
-@rule(
-    "traced-slice",
-    check="the ends of the array: a dynamic slice moves back where a Python one shrinks",
-)
+_MASKED = "that the masked items do no harm to the result: they are now computed too"
+
+
+@rule("traced-slice")
 def traced_slice(evidence: Evidence) -> Finding | None:
     demand = demand_for(evidence, Need.SLICE)
     if demand is None:
@@ -55,7 +55,7 @@ def traced_slice(evidence: Evidence) -> Finding | None:
             f"The length of `{site.brief}` must be fixed, but {sizes.subject} is {sizes.traced}."
         )
         then = f"{sizes.static.summary} Then take the window with `{_DYNAMIC}`."
-        return sizes.finding(message, [changed(sizes.static, summary=then, is_meant=False)], site)
+        return sizes.finding(message, [changed(sizes.static, summary=then)], site)
     note = "JAX suggests dynamic_slice. That needs a fixed length, and here the length is traced."
     is_suggested = SUGGESTS_DYNAMIC_SLICE.search(evidence.message)
     return use.finding(message, [use.static or _masked(sliced)], site, is_suggested and note)
@@ -74,10 +74,16 @@ def _fixed_width(sliced: Indexing) -> Candidate | None:
     if (own := as_window(sliced)) is None:
         return None
     how = "use a dynamic slice, whose start may be traced. A start too near the end is moved back."
+    check = "the ends of the array: a dynamic slice moves back where a Python one shrinks"
     if own.site.is_a(forms.Slice):
+        check = (
+            "that it never runs past the end of the array: it does not shrink there as a slice does"
+        )
         how = "index with the start plus a range, like `dynamic_slice` or `dynamic_update_slice`."
     windows = map(as_window, Indexing.within(sliced.site.function or sliced.site))
-    return Candidate(f"its length is fixed, so {how}", edits=apart(filter(None, windows)))
+    return Candidate(
+        f"its length is fixed, so {how}", edits=apart(filter(None, windows)), check=check
+    )
 
 
 def _masked(sliced: Indexing) -> Candidate:
@@ -90,11 +96,10 @@ def _masked(sliced: Indexing) -> Candidate:
     tests = [f"{_ARANGE}(len({array.text})) {sign} {end.text}" for sign, end in ends if end]
     mask = tests[0] if len(tests) == 1 else " & ".join(f"({test})" for test in tests)
     if edits := update_with_mask(sliced, mask, 1):
-        return Candidate(
-            summary, edits=edits, check="that the masked items do no harm to the result"
-        )
+        return Candidate(summary, edits=edits, check=_MASKED)
     return Candidate(
         f"{summary} Reductions take the mask as `where=`.",
         f"{_WHERE}({aligned(mask, 1, array)}, {array.code}, 0)",
         reduce_with_mask(sliced, mask, 1),
+        check=_MASKED,
     )

@@ -28,9 +28,7 @@ from jaxexplain._values.arrays import array_type
 _CALLBACK, _PRINT = ref("jax.debug.callback"), ref("jax.debug.print")
 
 
-@rule(
-    "traced-to-python", is_symptom=True, check="that an array will do where a Python value was used"
-)
+@rule("traced-to-python", is_symptom=True)
 def traced_to_python(evidence: Evidence) -> Finding | None:
     demand = demand_for(evidence, Need.PYTHON)
     if demand is None:
@@ -74,7 +72,12 @@ def _print_at_run_time(site: Site, use: TracedUse) -> Candidate | None:
     call = next((each for each in calls if each.calls("builtins.print")), None)
     summary = f"print it at run time with `{_PRINT}`. Python code here runs once, during tracing."
     if call and (code := as_debug_print(call)):
-        return Candidate(summary, code, [replace(call, code)])
+        return Candidate(
+            summary,
+            code,
+            [replace(call, code)],
+            check="that it may print later than the lines round it, and out of order",
+        )
     shown = use.parts[0].code if use.parts else "..."
     return Candidate(summary, f'{_PRINT}("{{}}", {shown})') if call or is_text(site) else None
 
@@ -98,6 +101,7 @@ def _keep_as_array(call: Site, use: TracedUse) -> Candidate:
         "keep it as an array. If a Python number is wanted, convert the result outside the traced "
         "function.",
         edits=apart([_without_cast(call, use.demand.tracer), *others]),
+        check="that an array will do where a Python value was used",
     )
 
 

@@ -6,13 +6,12 @@ from collections import Counter
 from functools import cached_property
 from typing import Any
 
-import jax
 import numpy as np
 
 from jaxexplain._evidence.suspects import Suspect
 from jaxexplain._guard import UNKNOWN, attempt
+from jaxexplain._rules.risks import what_is_lost
 from jaxexplain._rules.wording import listing
-from jaxexplain._values.arrays import is_jax_array
 
 MAX_ITEMS = 200_000
 
@@ -46,34 +45,10 @@ class Contents:
         return [int(i) for i in np.unravel_index(position, self.array.shape)]
 
 
-def what_is_lost(array: Any, skips_nans: bool = False) -> str | None:
-    """What to check when a NumPy array goes to JAX, whose types may be narrower."""
-    if type(array) is not np.ndarray or array.dtype.kind not in "biufc":
-        return "that its items keep their values"
-    if array.dtype.kind == "b" or not array.size:
-        return None
-    native = np.dtype(array.dtype.name if array.itemsize <= 8 else f"{array.dtype.kind}8")
-    dtype = jax.dtypes.canonicalize_dtype(native)
-    if array.dtype.kind in "iu":
-        fits = np.iinfo(dtype).min <= int(array.min()) and int(array.max()) <= np.iinfo(dtype).max
-        return None if fits else f"its large integers, which do not fit in {dtype}"
-    if skips_nans and np.isnan(array).any():
-        return "its missing values: pandas skips them, and JAX gives NaN"
-    sizes = np.abs(array[np.isfinite(array) & (array != 0)])
-    limits = np.finfo(dtype)
-    fits = not sizes.size or (limits.tiny <= sizes.min() and sizes.max() <= limits.max)
-    if not fits:
-        return f"its very large or small values, which do not fit in {dtype}"
-    spread = np.ptp(sizes) if sizes.size else 0
-    is_blurred = sizes.size and 0 < spread < sizes.max() * limits.eps * 1e3
-    return f"the small differences between its values, which {dtype} loses" if is_blurred else None
-
-
 def lost_from_numbers(suspect: Suspect) -> str | None:
-    """The same for Python's numbers, in a list or a range. Its integers have no limit."""
+    """What JAX's types lose of Python's numbers, in a list or a range."""
     items = suspect.value[:MAX_ITEMS]
-    if any(map(is_jax_array, items)):
-        return None  # JAX has them already, and they are not to be read
+
     array = attempt(np.array, items)
     is_product = suspect.call is not None and suspect.call.name in ("prod", "cumprod")
     if is_product and array is not UNKNOWN and array.dtype.kind == "i":

@@ -9,12 +9,8 @@ from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._edits.templates import arguments_of, parameters_for, rewrite, tree_map, with_parts
 from jaxexplain._evidence.calls import Call
-from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._source import forms
-from jaxexplain._source.bindings import Binding
-from jaxexplain._source.operands import attribute_name, given_to
 from jaxexplain._source.site import Site
-from jaxexplain._source.variables import reads_like, target_of
 from jaxexplain._values.kinds import Kind, kind_of
 from jaxexplain._values.objects import is_a, loaded
 
@@ -59,34 +55,12 @@ def map_arithmetic(site: Site) -> Candidate | None:
             code = f"{target.text} = "
             code += tree_map(names, f"{with_parts(target, names)} {operator} {step}")
         case _:
-            target, code = target_of(site) or site, tree_map(names, with_parts(site, names))
-    # With one tree, a leaf of it may have been meant. And what takes the result may need an array.
-    trees = {tree.text for tree in names}
-    is_certain = len(trees) > 1 and target.text in trees
-    is_certain = is_certain and all(term.value is not UNKNOWN for term in terms)
-    lost = _lost_by_mapping(target, site) if is_certain else None
-    edits = [replace(site, code)]
-    return Candidate(
-        "apply the arithmetic to each leaf.", code, edits, is_certain and not lost, lost
+            code = tree_map(names, with_parts(site, names))
+    check = (
+        "that every leaf is meant, and that nothing needs the old tree or the order of its keys: "
+        "`tree.map` makes a new one, and sorts them"
     )
-
-
-def _lost_by_mapping(target: Site, site: Site) -> str | None:
-    """`tree.map` makes a new tree, in which a dict has its keys in sorted order."""
-    binding = Binding.of(target)
-    given = [*filter(None, map(given_to, binding.stores))] if binding else []
-    is_shared = not binding or binding.aliases or any(each.path for each in given)
-    if site.is_a(forms.Update) and (
-        is_shared or (binding and binding.stores[0].is_a(forms.Parameter))
-    ):
-        return f"that nothing else holds `{target.brief}`: it would keep the old values"
-    keys = [*target.value] if type(target.value) is dict else []
-    for read in reads_like(target) if keys != attempt(sorted, keys) else ():
-        if attribute_name(read.parent) in ("values", "items", "keys") or read.parent.is_a(
-            forms.For, forms.Clause, forms.Starred
-        ):
-            return f"{read.where}: `tree.map` sorts the keys of `{target.brief}`"
-    return None
+    return Candidate("apply the arithmetic to each leaf.", code, [replace(site, code)], check=check)
 
 
 def map_call(call: Call) -> Candidate | None:

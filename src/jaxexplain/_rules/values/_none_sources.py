@@ -19,6 +19,9 @@ from jaxexplain._source.site import Site
 _IN_PLACE = ("sort", "shuffle", "reverse", "append", "extend", "insert", "fill", "resize")
 
 
+_UNTOUCHED = "that nothing needs the original changed too: it now stays as it is"
+
+
 def why_none(evidence: Evidence, none: Value) -> tuple[str, Candidate] | None:
     """What follows "because", and the fix."""
     if forgot := _missing_return(evidence, none):
@@ -52,8 +55,10 @@ def _copying(call: Site, method: Site, owner: Site) -> Candidate:
         function = "sorted" if is_list else ref("numpy.sort")
         code = f"{function}({', '.join([owner.text, *arguments_of(call)])})"
         summary = f"use `{function}`, which returns a sorted copy."
-        return Candidate(summary, code, [replace(call, code)])
+        return Candidate(summary, code, [replace(call, code)], check=_UNTOUCHED)
     if call.method == "shuffle":
         edits = [] if owner.is_one_of("random") else [replace(method, f"{owner.text}.permutation")]
-        return Candidate("use `permutation`, which returns a shuffled copy.", edits=edits)
+        return Candidate(
+            "use `permutation`, which returns a shuffled copy.", edits=edits, check=_UNTOUCHED
+        )
     return Candidate(f"call it on a line of its own, and go on with `{owner.brief}` itself.")

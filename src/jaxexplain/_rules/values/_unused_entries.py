@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import atom, quoted, replace
-from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Role, Suspect
 
 MAX_DROPPED = 6
 
 
-def drop_unused(evidence: Evidence, suspects: list[Suspect]) -> Candidate | None:
+def drop_unused(suspects: list[Suspect]) -> Candidate | None:
     """Leave out the entries of a dict that the function takes only other entries from."""
     root = suspects[0].root
     if suspects[0].role is not Role.LEAF or type(root.value) is not dict:
@@ -25,5 +24,5 @@ def drop_unused(evidence: Evidence, suspects: list[Suspect]) -> Candidate | None
     names = [quoted(suspect.keys[0].name, root.site) for suspect in suspects]
     test = f"!= {names[0]}" if len(names) == 1 else f"not in ({', '.join(names)})"
     code = f"{{k: v for k, v in {atom(root.site)}.items() if k {test}}}"
-    is_meant = len(suspects) == len(evidence.suspects)
-    return Candidate(summary, code, [replace(root.site, code)], is_meant)
+    check = "that the function is not meant to read it, or to hand it back"
+    return Candidate(summary, code, [replace(root.site, code)], check=check)

@@ -11,6 +11,7 @@ from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._rules.blame import blame, refusal, static_advice_note
 from jaxexplain._rules.conversion import converted, short_name
 from jaxexplain._rules.finding import Finding, rule
+from jaxexplain._rules.risks import STATIC
 from jaxexplain._rules.static import static_field, whole_arguments_static
 from jaxexplain._rules.values._equinox_leaves import for_equinox, is_in_model
 from jaxexplain._source import forms
@@ -31,11 +32,7 @@ _FOR_A_RESULT = (
 )
 
 
-@rule(
-    "callable-leaf",
-    is_symptom=True,
-    check="that this is what the function was put there for",
-)
+@rule("callable-leaf", is_symptom=True)
 def callable_leaf(evidence: Evidence) -> Finding | None:
     suspects = evidence.rejected(Kind.CALLABLE)
     if not suspects:
@@ -44,7 +41,13 @@ def callable_leaf(evidence: Evidence) -> Finding | None:
     message = refusal(first, "a class" if is_class else "a function")
     notes = [static_advice_note(evidence, first)]
     if _is_uncalled_method(first):
-        fix = converted(evidence, suspects, _CALL_IT, "{}()", at_origin=True)
+        fix = converted(
+            suspects,
+            _CALL_IT,
+            "{}()",
+            at_origin=True,
+            check="that its result is meant, with no arguments",
+        )
         return blame(suspects, message, [fix], what=lambda _: "a method, not called", notes=notes)
     if first.role in (Role.OPERAND, Role.ELEMENT):
         fix = Candidate(_CALL_IT, f"{short_name(first)}(...)")
@@ -58,7 +61,7 @@ def callable_leaf(evidence: Evidence) -> Finding | None:
     if first.role is Role.RESULT:
         return blame(suspects, message, _FOR_A_RESULT, notes=notes)
     summary = f"wrap it in `{_PARTIAL}`, which is a pytree that carries a function."
-    wrapped = None if is_class else converted(evidence, suspects, summary, _PARTIAL + "({})")
+    wrapped = None if is_class else converted(suspects, summary, _PARTIAL + "({})", check=STATIC)
     close_over = Candidate("keep it out of the traced data, and close over it.")
     return blame(suspects, message, [wrapped, close_over], notes=notes)
 

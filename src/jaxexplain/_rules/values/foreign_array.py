@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,7 +14,7 @@ from jaxexplain._guard import attempt
 from jaxexplain._rules.blame import blame, static_advice_note
 from jaxexplain._rules.conversion import advice, converted, short_name
 from jaxexplain._rules.finding import Finding, rule
-from jaxexplain._rules.values._contents import what_is_lost
+from jaxexplain._rules.risks import joined, what_is_lost
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
 from jaxexplain._values.arrays import is_tracer
@@ -25,9 +24,10 @@ from jaxexplain._values.tables import column_dtypes, is_numeric
 from jaxexplain._values.trees import Place
 
 _SPARSE = "jax.experimental.sparse.JAXSparse"
+_UNLABELLED = "that nothing relies on its labels, or on more than its values"
 
 
-@rule("foreign-array", check="that nothing relies on its labels, or on more than its values")
+@rule("foreign-array")
 def foreign_array(evidence: Evidence) -> Finding | None:
     if sparse := _sparse_operand(evidence):
         return sparse
@@ -85,12 +85,16 @@ def _describe(suspect: Suspect) -> str:
 
 
 def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Candidate]:
-    first, convert = suspects[0], partial(converted, evidence, suspects)
+    first, convert = suspects[0], partial(converted, suspects, check=_UNLABELLED)
     value, name = first.value, short_name(first)
     if is_a(value, np.ma.MaskedArray):
         skip = f"skip them with `{ref('jax.numpy.nanmean')}` and its like."
         template = f"{{}}.filled({ref('numpy.nan')})"
-        filled = convert(f"fill the masked entries with NaN, and {skip}", template)
+        filled = convert(
+            f"fill the masked entries with NaN, and {skip}",
+            template,
+            check="that all that reads it skips NaN",
+        )
         code = first.receiver or evidence.site
         skips_nans = code and any("nan" in (call.method or "") for call in code.walk(forms.Call))
         both = f"{name}.filled(0), {ref('numpy.ma.getmaskarray')}({name})"
@@ -102,11 +106,17 @@ def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Candidate]:
         dense = convert(
             "make it dense, since it is small.",
             "{}.toarray()",
-            is_meant=_is_only_read(first, evidence),
+            check="that no `*` or `**` on it means a matrix product: now they go item by item",
         )
         return [dense, sparse] if np.prod(value.shape, dtype=float) <= 1e6 else [sparse]
     if package_of(type(value)) == "torch":
-        return [convert("convert it.", "{}.detach().cpu().numpy()")]
+        return [
+            convert(
+                "convert it.",
+                "{}.detach().cpu().numpy()",
+                check="that no gradient has to flow back into PyTorch",
+            )
+        ]
     if (columns := column_dtypes(value)) is None:
         return [convert("convert it to an array.", ref("numpy.asarray") + "({})")]
     is_table = is_instance_of(value, "pandas.DataFrame")
@@ -123,8 +133,9 @@ def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Candidate]:
     given = [argument for argument in first.call.arguments if argument.site] if first.call else []
     if first.role is Role.OPERAND and len(given) == 1:
         lost = what_is_lost(attempt(value.to_numpy), skips_nans=True) if is_plain else None
-        fix = convert("take its values as an array.", template, is_meant=is_plain and not lost)
-        return [replace(fix, check=lost)]
+        whole = "that all of it is meant at once: pandas reduces column by column" * is_table
+        check = joined(lost, whole, _UNLABELLED)
+        return [convert("take its values as an array.", template, check=check)]
     summary = "take its values as an array. That drops the labels, so check their order."
     return [convert(summary, template)]
 
@@ -133,9 +144,3 @@ def _is_read_by_column(suspect: Suspect) -> bool:
     labels = [name for name in suspect.value.columns if type(name) is str]
     written = suspect.receiver.walk(forms.Literal) if suspect.receiver else ()
     return any(key.literal in labels and key.parent.is_a(forms.Subscript) for key in written)
-
-
-def _is_only_read(suspect: Suspect, evidence: Evidence) -> bool:
-    """Whether it is converted for one operation. On a sparse matrix, `*` meant another."""
-    is_product = getattr(evidence.site and evidence.site.form, "operator", "") in ("*", "**")
-    return suspect.role is Role.OPERAND and not is_product

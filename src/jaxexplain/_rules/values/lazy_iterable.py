@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace as changed
 from functools import partial
 
 from jaxexplain._edits.candidate import Candidate
@@ -13,19 +12,22 @@ from jaxexplain._evidence.calls import CONVERTERS, JOINERS
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._rules.blame import blame, static_advice_note
-from jaxexplain._rules.conversion import converted
+from jaxexplain._rules.conversion import MAX_CONVERSIONS, converted, short_name
 from jaxexplain._rules.finding import Finding, rule
+from jaxexplain._rules.risks import joined
 from jaxexplain._rules.values._contents import lost_from_numbers
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import is_array
+from jaxexplain._values.iterators import is_finite
 from jaxexplain._values.kinds import Kind, describe
+from jaxexplain._values.objects import is_a
 
 _ALONG_AN_AXIS = ("vmap", "pmap", "scan", "lax.map", "associative_scan")
 _ARRAY, _ARANGE = ref("jax.numpy.array"), ref("jax.numpy.arange")
 
 
-@rule("lazy-iterable", is_symptom=True, check="that all its items are wanted at once")
+@rule("lazy-iterable", is_symptom=True)
 def lazy_iterable(evidence: Evidence) -> Finding | None:
     suspects = evidence.rejected(Kind.LAZY)
     if not suspects:
@@ -35,29 +37,40 @@ def lazy_iterable(evidence: Evidence) -> Finding | None:
         suspects,
         f"`{first.path}` is {describe(first.value)}. JAX does not iterate over one: "
         f"{first.user} needs the items themselves.",
-        [_fix(evidence, [s for s in suspects if type(s.value) is type(first.value)])],
+        _fixes([s for s in suspects if type(s.value) is type(first.value)]),
         notes=[static_advice_note(evidence, first)],
     )
 
 
-def _fix(evidence: Evidence, suspects: list[Suspect]) -> Candidate:
+def _fixes(suspects: list[Suspect]) -> list[Candidate]:
     first, taker = suspects[0], suspects[0].call.name if suspects[0].call else ""
-    is_used_up = issubclass(type(first.value), Iterator)  # by one use, so convert it before any
-    convert = partial(converted, evidence, suspects, at_origin=is_used_up)
-    if type(first.value) is range:  # a jitted function may mean to loop over it
+    if type(first.value) is range:
         summary = f"make it an array, with `{_ARANGE}`."
-        lost = lost_from_numbers(first)
-        fix = convert(summary, _ARRAY + "({})", _arange, is_meant=taker != "jit" and not lost)
-        return changed(fix, check=lost)
+        check = lost_from_numbers(first) or "that no Python loop or index needs its items as ints"
+        return [converted(suspects, summary, _ARRAY + "({})", _arange, check=check)]
     if type(first.value) is zip and taker in _ALONG_AN_AXIS:
         why = f"{first.user} goes along all of them together."
-        return convert(f"pass the arrays themselves, as a tuple: {why}", "(first, second)", _unzip)
-    takes_a_list = taker in CONVERTERS + JOINERS
-    if takes_a_list or (first.role in (Role.LEAF, Role.RESULT) and taker not in _ALONG_AN_AXIS):
-        is_meant = takes_a_list and first.role is Role.OPERAND
-        return convert("make a list of it first.", "list({})", _listed, is_meant=is_meant)
+        summary = f"pass the arrays themselves, as a tuple: {why}"
+        check = "that they have one length: `zip` stopped at the shortest"
+        return [
+            converted(suspects, summary, "(first, second)", _unzip, check=check, at_origin=True)
+        ]
+    if not all(is_finite(each.value) for each in suspects[:MAX_CONVERSIONS]):
+        name = short_name(first)
+        return [
+            Candidate("if one item is meant, take the next.", f"next({name})"),
+            Candidate("if all are meant, and it comes to an end, collect them.", f"list({name})"),
+        ]
+    # At the use, since what it draws from may change until then.
+    used_up = "that nothing reads it afterwards: this uses it up" * is_a(first.value, Iterator)
+    convert = partial(
+        converted, suspects, check=joined("that all its items are wanted at once", used_up)
+    )
+    is_leaf = first.role in (Role.LEAF, Role.RESULT) and taker not in _ALONG_AN_AXIS
+    if is_leaf or taker in CONVERTERS + JOINERS:
+        return [convert("make a list of it first.", "list({})", _listed)]
     in_array = partial(_listed, function=_ARRAY)
-    return convert("collect its items in an array.", _ARRAY + "(list({}))", in_array)
+    return [convert("collect its items in an array.", _ARRAY + "(list({}))", in_array)]
 
 
 def _arange(site: Site) -> Edit:

@@ -26,7 +26,7 @@ from jaxexplain._values.trees import Key
 _LIMITERS = ("clip", "minimum", "maximum")
 
 
-@rule("none-in-array", check="that this is the value you meant")
+@rule("none-in-array")
 def none_in_array(evidence: Evidence) -> Finding | None:
     if nones := evidence.rejected(Kind.NONE, roles=(Role.ELEMENT,)):
         first = nones[0]
@@ -68,7 +68,10 @@ def _account(
         edits = [replace(made.parent, f"{zeros}({given})")]
     return f"`{made.brief}` preallocates with None, but an array cannot have empty slots.", [
         Candidate(
-            f"preallocate with a number: `{zeros}` or `{ref('jax.numpy.full')}`.", None, edits
+            f"preallocate with a number: `{zeros}` or `{ref('jax.numpy.full')}`.",
+            None,
+            edits,
+            check="that every slot is filled later, or may stay 0",
         ),
         Candidate(f"collect the items in a list, and `{ref('jax.numpy.stack')}` it at the end."),
     ]

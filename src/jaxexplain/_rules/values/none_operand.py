@@ -18,7 +18,7 @@ from jaxexplain._values.kinds import Kind
 from jaxexplain._values.objects import attribute
 
 
-@rule("none-operand", is_symptom=True, check="that this is the value you meant")
+@rule("none-operand", is_symptom=True)
 def none_operand(evidence: Evidence) -> Finding | None:
     suspects = evidence.rejected(Kind.NONE, roles=(Role.OPERAND,))
     if not suspects:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Iterator, MappingView
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,20 +18,22 @@ from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._rules.blame import blame, static_advice_note
 from jaxexplain._rules.conversion import advice, converted, short_name
 from jaxexplain._rules.finding import Finding, rule
-from jaxexplain._rules.values._contents import Contents, what_is_lost
+from jaxexplain._rules.risks import what_is_lost
+from jaxexplain._rules.values._contents import Contents
 from jaxexplain._rules.values._sequences import padding
 from jaxexplain._rules.values._unused_entries import drop_unused
 from jaxexplain._rules.wording import counted, listing
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import array_type, is_array, is_number
-from jaxexplain._values.kinds import Kind, kind_of, with_article
+from jaxexplain._values.kinds import Kind, with_article
 from jaxexplain._values.objects import is_a, stored_attributes
 from jaxexplain._values.trees import is_node
 
 _BOXED = (numbers.Number, np.bool_)
+_KEPT = "that the items keep their values as numbers"
 
 
-@rule("object-dtype", check="that the items keep their values as numbers")
+@rule("object-dtype")
 def object_dtype(evidence: Evidence) -> Finding | None:
     suspects = evidence.rejected(Kind.OBJECT_ARRAY)
     if not suspects:
@@ -57,14 +58,14 @@ def _advice(
         holds = f"plain numbers ({contents.type_names}), each boxed as a Python object"
         return holds if contents.items else "nothing", [_cast(evidence, suspects, contents)]
     if contents.array.ndim == 0:
-        return _one_object(evidence, suspects, contents.items[0])
+        return _one_object(suspects, contents.items[0])
     if contents.all_are(list, tuple, np.ndarray) or all(map(is_array, contents.items)):
-        return _rows(evidence, suspects, contents)
+        return _rows(suspects, contents)
     if len(contents.types) > 1 or contents.all_are(str, bytes):
         holds, fixes = _mixed(short_name(suspects[0]), contents)
-        unused = drop_unused(evidence, suspects) if contents.all_are(str, bytes) else None
+        unused = drop_unused(suspects) if contents.all_are(str, bytes) else None
         return holds, [unused] if unused else fixes
-    return _instances(evidence, suspects, contents.items[0], contents.array.ndim)
+    return _instances(suspects, contents.items[0], contents.array.ndim)
 
 
 def _cast(evidence: Evidence, suspects: list[Suspect], contents: Contents) -> Candidate:
@@ -79,11 +80,9 @@ def _cast(evidence: Evidence, suspects: list[Suspect], contents: Contents) -> Ca
         is_table = site.method == "to_numpy" and not site.argument(0)
         return set_keyword(site, "dtype", dtype) if is_stated or is_table else rewrite(site, code)
 
-    is_exact = contents.all_are(int, float, complex, np.generic) and not contents.is_sampled
+    is_exact = contents.all_are(int, float, complex, np.generic)
     lost = what_is_lost(np.array(contents.items)) if is_exact else None
-    is_meant = is_exact and not lost
-    fix = converted(evidence, suspects, summary, code, cast, is_meant=is_meant, at_origin=True)
-    return replace(fix, check=lost)
+    return converted(suspects, summary, code, cast, check=lost or _KEPT, at_origin=True)
 
 
 def _dtype_for(contents: Contents, evidence: Evidence) -> str:
@@ -97,22 +96,20 @@ def _dtype_for(contents: Contents, evidence: Evidence) -> str:
     return "int" if is_whole and all(abs(int(n)) < 2**31 for n in contents.items) else "float"
 
 
-def _one_object(
-    evidence: Evidence, suspects: list[Suspect], held: Any
-) -> tuple[str, list[Candidate]]:
+def _one_object(suspects: list[Suspect], held: Any) -> tuple[str, list[Candidate]]:
     holds = f"{with_article(type(held).__name__)} as its only item"
     if issubclass(type(held), Iterator | MappingView | set):
         fix = Candidate("make a list of it first.", f"{ref('numpy.array')}(list(...))")
         return f"{holds}, because NumPy does not iterate over one", [fix]
     why = ", which is how `np.load` gives back a pickled dict" if is_a(held, dict) else ""
     summary = f"take the {type(held).__name__} out with `.item()`."
-    fix = converted(evidence, suspects, summary, "{}.item()", at_origin=True)
+    fix = converted(
+        suspects, summary, "{}.item()", at_origin=True, check="that it always holds one object"
+    )
     return holds + why, [fix if is_node(held) else advice(fix)]
 
 
-def _rows(
-    evidence: Evidence, suspects: list[Suspect], contents: Contents
-) -> tuple[str, list[Candidate]]:
+def _rows(suspects: list[Suspect], contents: Contents) -> tuple[str, list[Candidate]]:
     shapes = [found.shape if (found := array_type(row)) else (len(row),) for row in contents.items]
     if len(set(shapes)) > 1:
         lengths = listing([str(n) for n in sorted({shape[0] if shape else 1 for shape in shapes})])
@@ -120,10 +117,9 @@ def _rows(
     summary, code = "stack the rows into one numeric array.", ref("numpy.stack") + "({})"
     if contents.array.ndim > 1:
         code = ref("numpy.array") + "({}.tolist())"
-    is_meant = all(is_array(row) and kind_of(row) is Kind.ARRAY for row in contents.items)
-    rows = (row for row in contents.items if type(row) is np.ndarray)
-    is_meant = is_meant and not any(map(what_is_lost, rows))
-    fix = converted(evidence, suspects, summary, code, is_meant=is_meant, at_origin=True)
+    fix = converted(
+        suspects, summary, code, check="that the rows always have one shape", at_origin=True
+    )
     return f"{counted(len(shapes), 'separate row')}, all of shape {shapes[0]}", [fix]
 
 
@@ -153,9 +149,7 @@ def _mixed(name: str, contents: Contents) -> tuple[str, list[Candidate]]:
     return f"numbers and {others}", [Candidate(summary, f"{name}.astype(float)")]
 
 
-def _instances(
-    evidence: Evidence, suspects: list[Suspect], one: Any, ndim: int
-) -> tuple[str, list[Candidate]]:
+def _instances(suspects: list[Suspect], one: Any, ndim: int) -> tuple[str, list[Candidate]]:
     name, cls, array = short_name(suspects[0]), type(one).__name__, ref("numpy.array")
     holds = f"instances of `{cls}`"
     stack = f"{ref('jax.tree.map')}(lambda *xs: {ref('jax.numpy.stack')}(xs), *{name})"
@@ -170,7 +164,12 @@ def _instances(
         columns = "\n".join(f"{f} = {array}([item.{f} for item in {name}])" for f in fields[:4])
         return holds, [Candidate("make one array for each numeric field.", columns), register]
     summary = f"build the array from their one numeric field, `.{fields[0]}`."
-    fix = converted(evidence, suspects, summary, f"{array}([item.{fields[0]} for item in {{}}])")
+    fix = converted(
+        suspects,
+        summary,
+        f"{array}([item.{fields[0]} for item in {{}}])",
+        check=f"that `.{fields[0]}` is the value you mean",
+    )
     return holds, [fix if suspects[0].kind is Kind.OBJECT_ARRAY else advice(fix), register]
 
 
@@ -180,6 +179,6 @@ def _objects_in_a_list(evidence: Evidence) -> Finding | None:
     first = suspects[0] if suspects else None
     if first is None or first.call is None or first.call.name not in CONVERTERS:
         return None
-    holds, fixes = _instances(evidence, [first.container], first.value, len(first.keys))
+    holds, fixes = _instances([first.container], first.value, len(first.keys))
     message = f"`{first.container.path}` holds {holds}, so its array would have dtype object."
     return blame(suspects, message, fixes)

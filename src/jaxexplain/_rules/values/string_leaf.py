@@ -21,8 +21,10 @@ from jaxexplain._values.objects import is_a, package_of
 from jaxexplain._values.strings import spells_numbers
 from jaxexplain._values.trees import type_of
 
+_PARSED = "that it is a quantity, and no code or name that is spelt with digits"
 
-@rule("string-leaf", is_symptom=True, check="that the text is used as you meant")
+
+@rule("string-leaf", is_symptom=True)
 def string_leaf(evidence: Evidence) -> Finding | None:
     suspects = evidence.rejected(Kind.STRING)
     if not suspects:
@@ -33,9 +35,9 @@ def string_leaf(evidence: Evidence) -> Finding | None:
     if all(spells_numbers(suspect.value) for suspect in suspects[:100]):
         numbers = "numbers that were" if is_array else "a number that was"
         message = f"`{first.path}` is {what}: {numbers} never parsed."
-        return blame(suspects, message, [_parse(evidence, suspects)], notes=notes)
+        return blame(suspects, message, [_parse(suspects)], notes=notes)
     message = refusal(first, what)
-    if unused := drop_unused(evidence, suspects):
+    if unused := drop_unused(suspects):
         return blame(suspects, message, [unused], notes=notes)
     if is_array or first.role in (Role.OPERAND, Role.ELEMENT):
         return blame(suspects, message, [_encode(first), _leave_out(first)], notes=notes)
@@ -48,17 +50,17 @@ def string_leaf(evidence: Evidence) -> Finding | None:
     return blame(suspects, message, [_leave_out(first), _encode(first)], notes=notes)
 
 
-def _parse(evidence: Evidence, suspects: list[Suspect]) -> Candidate:
+def _parse(suspects: list[Suspect]) -> Candidate:
     first, summary = suspects[0], "convert it to a number where it is read."
     if is_a(first.value, np.ndarray):
-        return converted(evidence, suspects, summary, "{}.astype(float)", at_origin=True)
+        return converted(suspects, summary, "{}.astype(float)", at_origin=True, check=_PARSED)
     if first.hop and (birth := first.hop.birth).how is How.FLAG:
         return Candidate(f"give `{birth.label}` `type=float` or `type=int` in its `add_argument`.")
     if first.role is Role.ELEMENT:
         return Candidate(
             summary, f"{ref('numpy.array')}({short_name(first.container)}, dtype=float)"
         )
-    return converted(evidence, suspects, summary, "float({})")
+    return converted(suspects, summary, "float({})", check=_PARSED)
 
 
 def _encode(suspect: Suspect) -> Candidate:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._rules.blame import blame, static_advice_note
 from jaxexplain._rules.conversion import converted, short_name
 from jaxexplain._rules.finding import Finding, rule
-from jaxexplain._rules.values._contents import what_is_lost
+from jaxexplain._rules.risks import what_is_lost
 from jaxexplain._rules.wording import listing
 from jaxexplain._source.site import Site
 from jaxexplain._values.kinds import Kind, describe
@@ -26,7 +25,10 @@ from jaxexplain._values.objects import is_a
 _NARROWER = {"longdouble": "float64", "clongdouble": "complex128"}
 
 
-@rule("unsupported-dtype", check="that the values survive the conversion")
+_SURVIVE = "that the values survive the conversion"
+
+
+@rule("unsupported-dtype")
 def unsupported_dtype(evidence: Evidence) -> Finding | None:
     suspects = evidence.rejected(Kind.UNSUPPORTED)
     if not suspects:
@@ -34,7 +36,7 @@ def unsupported_dtype(evidence: Evidence) -> Finding | None:
     first = suspects[0]
     alike = [s for s in suspects if _type_of(s.value) == _type_of(first.value)]
     is_numpy = is_a(first.value, np.ndarray, np.generic)
-    problem, fixes = (_for_dtype if is_numpy else _for_scalar)(evidence, alike)
+    problem, fixes = (_for_dtype if is_numpy else _for_scalar)(alike)
     notes = [static_advice_note(evidence, first)]
     return blame(suspects, f"`{first.path}` {problem}.", fixes, what=_describe, notes=notes)
 
@@ -48,7 +50,7 @@ def _type_of(value: Any) -> object:
     return str(value.dtype) if is_a(value, np.ndarray, np.generic) else type(value)
 
 
-def _for_dtype(evidence: Evidence, suspects: list[Suspect]) -> tuple[str, list[Candidate]]:
+def _for_dtype(suspects: list[Suspect]) -> tuple[str, list[Candidate]]:
     dtype, name = suspects[0].value.dtype, short_name(suspects[0])
     if dtype.kind in "mM":
         span = f"({name} - start)" if dtype.kind == "M" else name
@@ -61,7 +63,13 @@ def _for_dtype(evidence: Evidence, suspects: list[Suspect]) -> tuple[str, list[C
         def split(site: Site) -> Edit | None:
             return rewrite(site, code) if site.path and suspects[0].role is Role.LEAF else None
 
-        fix = converted(evidence, suspects, "make it a dict with one array per field.", code, split)
+        fix = converted(
+            suspects,
+            "make it a dict with one array per field.",
+            code,
+            split,
+            check="that the function reads it only by the names of its fields",
+        )
         fields = listing(list(dtype.names), 6)
         return f"has a structured dtype (fields {fields}), which JAX lacks", [fix]
     if dtype.kind == "V":
@@ -70,14 +78,13 @@ def _for_dtype(evidence: Evidence, suspects: list[Suspect]) -> tuple[str, list[C
     target = _NARROWER.get(dtype.type.__name__, dtype.name)
     cast = f"{{}}.astype({ref(f'numpy.{target}')})"
     lost = next(filter(None, (what_is_lost(np.asarray(each.value)) for each in suspects[:8])), None)
-    fix = converted(evidence, suspects, f"convert it to {target}.", cast, is_meant=not lost)
-    fix = replace(fix, check=lost)
+    fix = converted(suspects, f"convert it to {target}.", cast, check=lost or _SURVIVE)
     if not dtype.isnative:
         return f"has dtype {dtype.str}, in a byte order that is not this machine's", [fix]
     return f"has dtype {dtype}, which is wider than any of JAX's", [fix]
 
 
-def _for_scalar(evidence: Evidence, suspects: list[Suspect]) -> tuple[str, list[Candidate]]:
+def _for_scalar(suspects: list[Suspect]) -> tuple[str, list[Candidate]]:
     first, value, name = suspects[0], suspects[0].value, short_name(suspects[0])
     what = f"is {describe(value)}, which JAX has no type for"
     if is_a(value, datetime.timedelta):
@@ -86,7 +93,7 @@ def _for_scalar(evidence: Evidence, suspects: list[Suspect]) -> tuple[str, list[
     if is_a(value, datetime.date, datetime.time):
         summary = "count from a start, in a unit of your choice."
         return what, [Candidate(summary, f"({name} - start).total_seconds()")]
-    as_float = converted(evidence, suspects, "convert it to a float.", "float({})")
+    as_float = converted(suspects, "convert it to a float.", "float({})", check=_SURVIVE)
     if first.role is Role.ELEMENT and not as_float.edits:
         code = f"{ref('numpy.array')}({short_name(first.container)}, dtype=float)"
         as_float = Candidate(as_float.summary, code)
