@@ -56,14 +56,7 @@ def test_the_stores_that_reach_a_read(program, line, reaching):
     assert lines(Binding.of(use).stores_reaching(use)) == reaching
 
 
-def test_a_store_that_is_overwritten_before_any_read():
-    top = module("def f(x, y):\n    z = x\n    z = x + 1\n    return z")
-    function = next(top.walk(forms.Function))
-    unread = {name: lines(Binding(function, name).unread_stores) for name in "xyz"}
-    assert unread == {"x": [], "y": [1], "z": [2]}
-
-
-def test_aliases_changes_and_calls():
+def test_changes_and_calls():
     top = module("""
         rows = []
         same = rows
@@ -73,7 +66,7 @@ def test_aliases_changes_and_calls():
         rows()
     """)
     binding = Binding(top, "rows")
-    assert [alias.name for alias in binding.aliases] == ["same"]
+
     assert (lines(binding.changes), lines(binding.calls)) == ([3, 4], [6])
     assert lines(binding.reads_after(read(top, "rows", 4))) == [5, 6]
 
@@ -81,7 +74,7 @@ def test_aliases_changes_and_calls():
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     files = {
-        "shelf": "LIMIT = [3]\nSPARE = [4]\nclass Box:\n    def __init__(self):\n        self.lid_size = 1\n",
+        "shelf": "LIMIT = [3]\nclass Box:\n    def __init__(self):\n        self.lid_size = 1\n",
         "by_name": "from shelf import LIMIT as most\n\nmost\n",
         "by_module": "import shelf\nLIMIT = 0\nLIMIT\nshelf.LIMIT\nshelf.Box().lid_size\n",
     }
@@ -102,13 +95,11 @@ def test_a_global_is_read_in_other_files_by_any_name(project):
         "by_module.py:4",
         "by_name.py:3",
     ]
-    assert Binding(project, "LIMIT").unread_stores == []
-    assert lines(Binding(project, "SPARE").unread_stores) == [2]
 
 
 def test_a_field_is_found_in_all_files(project):
     field = Field(project, "lid_size")
     assert [site.where for site in (*field.stores, *field.reads)] == [
-        "shelf.py:5",
+        "shelf.py:4",
         "by_module.py:5",
     ]

@@ -9,8 +9,8 @@ from jaxexplain._source.site import Site
 from jaxexplain._source.source import Source
 from jaxexplain._source.variables import (
     is_filled_later,
-    is_read_again,
     is_renewed,
+    reads_like,
     reads_of_part,
 )
 from jaxexplain._values.trees import Key
@@ -26,7 +26,8 @@ def first(text, kind, code=None):
     ("later", "expected"), [("g(d['a'])", True), ("g(d['b'])", False), ("lambda d: d['a']", False)]
 )
 def test_an_item_is_read_again_only_under_the_same_key(later, expected):
-    assert is_read_again(first(f"d = {{}}\nf(d['a'])\n{later}", forms.Subscript)) is expected
+    reads = reads_like(first(f"d = {{}}\nf(d['a'])\n{later}", forms.Subscript))
+    assert (len(reads) > 1) is expected
 
 
 def test_a_variable_of_the_same_name_elsewhere_does_not_fill_it():

@@ -1,4 +1,4 @@
-"""A variable of the user's, with everything that reads it, binds it, aliases it or changes it."""
+"""A variable of the user's, with everything that reads it, binds it or changes it."""
 
 from __future__ import annotations
 
@@ -135,12 +135,6 @@ class Binding:
             return None
         found = self.stores_reaching(read)
         return found[0] if len(found) == 1 else None
-
-    @cached_property
-    def aliases(self) -> list[Site]:
-        """The targets that are given the very same object, as in `best = params`."""
-        holders = (read.parent for read in self.reads if read.parent.assigned_value is read.node)
-        return [h.at(target) for h in holders for target in getattr(h.node, "targets", ())]
 
     @cached_property
     def changes(self) -> list[Site]:

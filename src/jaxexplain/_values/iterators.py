@@ -9,17 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from jaxexplain._values.objects import is_a
-
 _COLLECTIONS: list[Any] = [[], (), "", b"", range(0), {0}, {}.keys(), {}.values(), {}.items()]
-_OVER_COLLECTIONS = {*(type(iter(each)) for each in _COLLECTIONS), type(reversed([])), reversed}
+_OVER_COLLECTIONS: set[Any] = {type(iter(each)) for each in _COLLECTIONS}
+_OVER_COLLECTIONS |= {type(reversed([])), reversed}
 _BY_INDEX = type(iter(np.empty(0)))
 
 
 def is_finite(lazy: Any, depth: int = 8) -> bool:
     """False where it is not known, as for a generator function or a class of the user's."""
     cls = type(lazy)
-    if cls in _OVER_COLLECTIONS or is_a(lazy, range, MappingView, np.ndarray):
+    if cls in _OVER_COLLECTIONS or issubclass(cls, range | MappingView | np.ndarray):
         return True
     sources: list[Any] = []
     if cls in (map, filter, zip, enumerate, _BY_INDEX):

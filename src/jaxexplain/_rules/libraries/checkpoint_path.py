@@ -49,7 +49,7 @@ def checkpoint_path(evidence: Evidence) -> Finding | None:
         what = f"a folder with checkpoints in {counted(len(inner), 'subfolder')}"
         fixes = [
             Candidate(
-                "give it the subdirectory.",
+                "give it a subdirectory that has a `_METADATA` file.",
                 f"{ref('os.path.join')}({given.written}, {shown(inner[-1], evidence)})",
             ),
             Candidate(

@@ -126,7 +126,13 @@ def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Candidate]:
         return [Candidate(summary, f"{name}.{how}")]
     if is_table and _is_read_by_column(first):
         summary = "pass a dict of its columns, which the function can index in the same way."
-        return [convert(summary, "{name: column.to_numpy() for name, column in {}.items()}")]
+        return [
+            convert(
+                summary,
+                "{name: column.to_numpy() for name, column in {}.items()}",
+                check="that the function needs neither its index nor a table's methods",
+            )
+        ]
     dtypes = columns.values()
     is_plain = len(set(map(str, dtypes))) == 1 and all(is_a(d, np.dtype) for d in dtypes)
     template = "{}.to_numpy()" if is_plain else "{}.to_numpy(dtype=float)"

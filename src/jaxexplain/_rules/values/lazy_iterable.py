@@ -21,7 +21,6 @@ from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import is_array
 from jaxexplain._values.iterators import is_finite
 from jaxexplain._values.kinds import Kind, describe
-from jaxexplain._values.objects import is_a
 
 _ALONG_AN_AXIS = ("vmap", "pmap", "scan", "lax.map", "associative_scan")
 _ARRAY, _ARANGE = ref("jax.numpy.array"), ref("jax.numpy.arange")
@@ -62,7 +61,9 @@ def _fixes(suspects: list[Suspect]) -> list[Candidate]:
             Candidate("if all are meant, and it comes to an end, collect them.", f"list({name})"),
         ]
     # At the use, since what it draws from may change until then.
-    used_up = "that nothing reads it afterwards: this uses it up" * is_a(first.value, Iterator)
+    used_up = "that nothing reads it afterwards: this uses it up" * issubclass(
+        type(first.value), Iterator
+    )
     convert = partial(
         converted, suspects, check=joined("that all its items are wanted at once", used_up)
     )
