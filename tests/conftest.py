@@ -38,7 +38,10 @@ class Outcome:
     @property
     def diagnosis(self):
         assert self.error is not None, "the program did not fail"
-        return jaxexplain.diagnose(self.error)
+        found = jaxexplain.diagnose(self.error)
+        for fix in found.fixes if found else ():
+            assert fix.safe or not fix.diff or fix._check, f"nothing to check of: {fix.summary}"
+        return found
 
     @property
     def cause(self):

@@ -36,7 +36,7 @@ def test_the_example_gets_its_cause_and_the_patch_that_the_page_promises(cause, 
     mark = "None" if not (fix and fix.diff) else "Safe" if fix.safe else "Check it"
     assert sections(cause)["Patch"].startswith(f"{mark} here.")
     if mark != "None":
-        assert "safe" in sections(cause)["Patch"].lower()
+        assert fix.safe == (cause == "removed-api")
         assert bool(fix._check) != fix.safe
         assert outcome.repaired()
 

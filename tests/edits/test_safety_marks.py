@@ -1,20 +1,7 @@
-"""Where the obvious patch may be wrong, it is not marked safe, or not offered."""
+"""Where the obvious patch may be wrong, it is not offered, or is made elsewhere."""
 
 import pytest
 
-NOT_SAFE = {
-    "a patch to a check": "assert jnp.sum([1.0, 2.0]) == 3",
-    "a static argument that is handed on": """
-        @jax.jit
-        def outer(x, how):
-            return jax.checkpoint(lambda x, how: x)(x, how)
-        outer(1.0, "sum")
-    """,
-    "arithmetic on one tree": """
-        params = {"w": jnp.ones(2)}
-        scaled = 2.0 * params
-    """,
-}
 NOT_OFFERED = {
     "a list that was joined": """
         position = [0.0]
@@ -41,13 +28,6 @@ NOT_OFFERED = {
 }
 
 
-@pytest.mark.parametrize("name", NOT_SAFE)
-def test_it_is_offered_but_not_safe(name, run):
-    fix = run(NOT_SAFE[name]).fix
-    assert fix.diff
-    assert not fix.safe
-
-
 @pytest.mark.parametrize("name", NOT_OFFERED)
 def test_it_gets_advice_only(name, run):
     assert run(NOT_OFFERED[name]).fix.diff is None
@@ -62,12 +42,3 @@ def test_an_array_that_is_filled_later_is_converted_after_that(run):
         assert total == 6
     """)
     assert "(np.stack(rows))" in outcome.repaired()
-
-
-def test_an_iterator_is_listed_before_its_first_use(run):
-    outcome = run("""
-        squares = (n * n for n in (1.0, 2.0))
-        total = jnp.sum(squares)
-        assert total + max(squares) == 9
-    """)
-    assert "squares = jnp.array([n * n" in outcome.repaired()

@@ -1,78 +1,57 @@
-"""Pairs of programs with the same patch: safe in one, and in the other to be checked."""
+"""No patch of these is safe, and each says what can go wrong with its kind of edit."""
 
 import sys
 
 import pytest
 
-SAFE = {
-    "a helper with one caller": """
-        def wave(x):
-            return np.sin(x)
-        jax.jit(lambda x: wave(x) * 2)(jnp.ones(2))
-    """,
-    "a helper whose callers all give it JAX arrays": """
-        def wave(x):
-            return np.sin(x)
-        @jax.jit
-        def both(x):
-            return wave(x) + wave(2 * x)
-        both(jnp.ones(2))
-    """,
-    "a store into a new array": """
-        def ramp(n):
-            steps = jnp.zeros(n)
-            for i in range(n):
-                steps[i] = i
-            return steps
-        ramp(3)
-    """,
-    "a static argument from a short list": """
-        @jax.jit
-        def reduce(x, how):
-            return x.sum() if how == "sum" else x.mean()
-        for how in ("sum", "mean"):
-            reduce(jnp.ones(2), how)
-    """,
-    "a record of arrays": """
-        class Spring:
-            def __init__(self, k):
-                self.k = k
-        jax.jit(lambda spring: spring.k * 2)(Spring(jnp.ones(2)))
-    """,
-    "a list of small numbers": "jnp.prod([2, 3, 4])",
-}
 TO_CHECK = {
-    "other callers of `wave`": """
+    "a helper that NumPy code calls too": (
+        """
         def wave(x):
             return np.sin(x)
         table = wave(np.arange(3.0))
         jax.jit(lambda x: wave(x) * 2)(jnp.ones(2))
-    """,
-    "other callers of `probe`": """
+        """,
+        "every other caller",
+    ),
+    "a return that a caller tests for": (
+        """
         def probe(w):
             jnp.square(w)
         stops = probe(1.0) is not None
         jax.grad(probe)(2.0)
-    """,
-    "other rounds of the loop": """
+        """,
+        "check that",
+    ),
+    "a store that is NumPy's in another round": (
+        """
         for values in (np.ones(2), jnp.ones(2)):
             scaled = values * 2
             scaled[0] = 0
-    """,
-    "keeps the old array": """
+        """,
+        "nothing else holds the array",
+    ),
+    "a store into an array that a dict holds": (
+        """
         bias = jnp.zeros(2)
         layer = {"bias": bias}
         bias[0] = 1
         print(layer, bias)
-    """,
-    "`n` (main.py:9) takes few values": """
+        """,
+        "keeps the old values",
+    ),
+    "a static argument that counts": (
+        """
         @jax.jit
         def first(n):
             return jnp.ones(n)
         for n in range(1, 50):
             first(n)
-    """,
-    '`f"{i}.png"`': """
+        """,
+        "each compiles again",
+    ),
+    "a static field that differs in each instance": (
+        """
         import dataclasses
         @jax.tree_util.register_dataclass
         @dataclasses.dataclass
@@ -81,8 +60,11 @@ TO_CHECK = {
             path: str
         photos = [Photo(jnp.ones(2), f"{i}.png") for i in range(3)]
         list(map(jax.jit(lambda photo: photo.pixels), photos))
-    """,
-    "`rate` (main.py:13) takes few values": """
+        """,
+        "each compiles again",
+    ),
+    "a filter that makes a number static": (
+        """
         import equinox as eqx
         class Model(eqx.Module):
             w: jax.Array
@@ -92,39 +74,60 @@ TO_CHECK = {
             return model.act(model.w) * rate
         for rate in np.linspace(1, 0, 9).tolist():
             step(Model(jnp.ones(2), jnp.tanh), rate)
-    """,
-    "does not fit in a 32-bit integer": "jnp.prod(range(1, 16))",
-    "small differences": "jnp.diff([1.7e9, 1.7e9 + 1.5])",
-    "sorts the keys": """
+        """,
+        "whatever is no array takes few values",
+    ),
+    "a large product": ("jnp.prod(range(1, 16))", "does not fit in a 32-bit integer"),
+    "close timestamps": ("jnp.diff([1.7e9, 1.7e9 + 1.5])", "small differences"),
+    "a dict whose order matters": (
+        """
         params = grads = {"w": jnp.ones(()), "b": jnp.ones(())}
         params = params - 0.1 * grads
         w, b = params.values()
-    """,
-    "the `assert`": "assert jnp.sum([1.0, 2.0]) == 3",
+        """,
+        "the order of its keys",
+    ),
+    "arithmetic on one tree": ('params = {"w": jnp.ones(2)}\n2.0 * params', "every leaf is meant"),
+    "a list in an assertion": ("assert jnp.sum([1.0, 2.0]) == 3", "meant as one array"),
 }
 
 
-@pytest.mark.parametrize("name", SAFE)
-def test_it_is_safe_and_repairs(name, run):
-    outcome = run(SAFE[name])
-    assert outcome.fix.safe and "\n  check " not in outcome.report, outcome.report
-    assert outcome.patched().error is None
+@pytest.mark.parametrize("name", TO_CHECK)
+def test_the_report_says_what_to_check(name, run):
+    program, risk = TO_CHECK[name]
+    outcome = run(program)
+    assert not any(fix.safe for fix in outcome.diagnosis.fixes)
+    checks = [f"check {fix._check}" for fix in outcome.diagnosis.fixes if fix.diff]
+    assert any(risk in each and each in " ".join(outcome.report.split()) for each in checks)
 
 
-@pytest.mark.parametrize("doubt", TO_CHECK)
-def test_the_report_says_what_to_check(doubt, run):
-    outcome = run(TO_CHECK[doubt])
-    (fix,) = [fix for fix in outcome.diagnosis.fixes if fix.diff and doubt in (fix._check or "")]
-    assert not fix.safe and fix._check in " ".join(outcome.report.split())
-
-
-def test_a_caller_in_another_file_counts(run_files):
+def test_a_function_that_another_script_may_call_is_not_changed_unasked(run_files):
+    """In float32 it would give such a script 0 for `growth(1e-9)`."""
     outcome = run_files(
-        "import tables, waves\njax.jit(lambda x: waves.wave(x))(jnp.ones(2))",
-        waves="def wave(x):\n    return np.sin(x)",
-        tables="from waves import wave\nTABLE = wave(np.arange(3.0))",
+        "import util\njax.grad(util.growth)(0.5)",
+        util="def growth(rate):\n    return np.exp(rate) - 1",
     )
-    assert not outcome.fix.safe and "tables.py:6" in outcome.fix._check
+    assert outcome.fix.diff and not outcome.fix.safe
+    assert "32 bits" in outcome.fix._check and "every other caller" in outcome.fix._check
+
+
+def test_a_static_argument_that_is_handed_on_is_not_safe(run):
+    outcome = run("""
+        @jax.jit
+        def outer(x, how):
+            return jax.checkpoint(lambda x, how: x)(x, how)
+        outer(1.0, "sum")
+    """)
+    assert outcome.cause == "string-leaf" and not any(f.safe for f in outcome.diagnosis.fixes)
+
+
+def test_a_positional_argument_is_made_static_by_number_where_jit_has_both_options(run):
+    outcome = run("""
+        def scale(x, count, width, *, mode):
+            return jnp.ones((count, width)) * x
+        jax.jit(scale, static_argnums=1, static_argnames="mode")(1.0, 2, 3, mode="a")
+    """)
+    assert "static_argnums=(1, 2)" in outcome.repaired()
 
 
 def test_a_new_axis_that_only_happens_to_fit_is_no_patch(run):

@@ -9,19 +9,30 @@ FOLDER = Path(__file__).parent / "programs"
 
 # Patched but not safe, and a word of what the report says to check.
 TO_CHECK = {
+    "allclose-sum": "no Python bool",
+    "dataframe-sum": "column by column",
     "has-aux-order": "first value",
     "int64-wraps": "do not fit in int32",
+    "list-ignores-unread-array": "the one you mean",
+    "lookup-rounds-float64-table": "small differences",
+    "map-listed-too-early": "uses it up",
     "max-nan": "NaN",
-    "np-other-caller-float64": "other callers of `boltzmann`",
-    "object-dtype-origin": "main.py:4, which reads `counts`",
+    "min-uint8": "fits the dtype",
+    "normal-loc-scale": "meant for a later parameter",
+    "np-other-caller-float64": "every other caller",
+    "object-dtype-origin": "all else that reads it",
     "pandas-nan": "missing values",
-    "register-drops-attribute": "drop `scale`",
-    "register-leaf-elsewhere": "jax.tree.leaves(layers)",
-    "register-setattr": "__setattr__",
+    "register-breaks-isinstance": "traces the data",
+    "register-drops-attribute": "from these fields alone",
+    "register-leaf-elsewhere": "every instance",
+    "register-setattr": "rebuilds it",
+    "static-fix-wrong-caveat": "both now are",
+    "static-function-stale-dict": "holds or reads",
     "static-recompiles": "each compiles again",
-    "static-stale-closure": "`lr`, which changes",
-    "store-chained": "keeps its old values",
-    "store-view": "keeps its old values",
+    "static-stale-closure": "holds or reads",
+    "store-chained": "keeps the old values",
+    "store-hides-out-of-range": "out of range",
+    "store-view": "keeps the old values",
 }
 # The program passes with its patch. What the patched text then has, and what it prints.
 REPAIRED = {
@@ -31,6 +42,7 @@ REPAIRED = {
     "index-made-float": ("(jnp.int32(1), jnp.int32(0))", ""),
     "issubsctype": ("issubdtype(x.dtype", ""),
     "keyarray-isinstance": ("prng_key", ""),
+    "map-listed-too-early": ("jnp.array(list(scaled))", "GOT [10 20 30]"),
     "math-pow-int": ("jnp.", "OUT 1e+10 0.1"),
     "np-argsort-kind": ("stable=True", ""),
     "np-put": ("inplace=False", ""),
@@ -41,6 +53,7 @@ REPAIRED = {
     "store-numpy-caller": (".at[0]", "OUT [0. 2.]"),
 }
 ADVISED = {
+    "endless-iterator-listed": "take the next",
     "id-print-import": "jax.debug.print",
     "map-coordinates": "order",
     "return-lost-continuation": "no part of `fit`",
@@ -64,14 +77,14 @@ def failed(run):
 
 
 def test_every_program_has_an_answer():
-    answered = [*TO_CHECK, *REPAIRED, *ADVISED, "check-config-as-data"]
+    answered = {*TO_CHECK, *REPAIRED, *ADVISED, "check-config-as-data"}
     assert sorted(path.stem for path in FOLDER.glob("*.py")) == sorted(answered)
 
 
 @pytest.mark.parametrize("name", TO_CHECK)
 def test_the_patch_is_not_safe_and_says_what_to_check(name, failed):
     outcome = failed(name)
-    assert outcome.fix.diff and not outcome.fix.safe
+    assert outcome.fix.diff and not any(fix.safe for fix in outcome.diagnosis.fixes)
     assert TO_CHECK[name] in outcome.fix._check
 
 
@@ -88,6 +101,11 @@ def test_the_patch_gives_what_was_meant(name, failed, capsys):
 def test_there_is_advice_and_no_patch(name, failed):
     outcome = failed(name)
     assert outcome.fix.diff is None and ADVISED[name] in outcome.fix.summary
+
+
+def test_each_patch_of_a_report_has_its_own_check(failed):
+    _, static = failed("static-fix-wrong-caveat").diagnosis.fixes
+    assert static._check == "that it takes few values: each compiles again"
 
 
 def test_check_would_make_a_frozen_config_static(run, capsys):

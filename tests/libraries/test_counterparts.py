@@ -13,7 +13,7 @@ import pytest
 import scipy
 
 from jaxexplain._edits.names import Speller
-from jaxexplain._libraries.counterparts import COUNTERPARTS, FITS, SEQUENCES, SETTINGS
+from jaxexplain._libraries.counterparts import COUNTERPARTS, SEQUENCES, SETTINGS
 from jaxexplain._libraries.substitutions import Substitution
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
@@ -212,10 +212,13 @@ def difference(name, expected, found, has_infinity):
     return None
 
 
-def is_warned_of(sort, check):
-    if check in (None, FITS):
-        return check is not None and sort == "odd"
-    return sort not in (("plain",) if "floats" in check else ("plain", "counts"))
+def is_warned_of(sort, caveat):
+    """The trials keep every setting within its bounds, so a caveat about one excuses nothing."""
+    if caveat is None or any(each in caveat for each in ("`scale`", "`q`", "equal items")):
+        return False
+    if "floats" in caveat:
+        return sort != "plain" if "finite" in caveat else sort in INTEGERS
+    return sort == "integers" if "integer" in caveat else sort not in ("plain", "counts")
 
 
 def compared(name):
@@ -234,7 +237,7 @@ def compared(name):
         given = [way.data(sort, seed) for way, sort in zip(ways, sorts, strict=True)]
         results = zip(ways, substitutions, sorts, given, compiled(given), strict=True)
         for way, substitution, sort, data, found in results:
-            if is_warned_of(sort, substitution.check):
+            if is_warned_of(sort, substitution.counterpart.caveat):
                 continue
             try:
                 expected = execute(way.program(way.code), as_the_original_takes(name, data))

@@ -67,13 +67,13 @@ fix: make `n` static with `static_argnames`. It compiles once for each value.
 
   - @jax.jit
   + @partial(jax.jit, static_argnames="n")
-  check that it takes few values, and is never changed in place.
+  check that it takes few values: each compiles again.
 or: use forward mode, `jax.jacfwd`, which goes through such loops. It takes a
   pass for each input. (check it)
   main.py:8
   - assert jax.grad(lambda x: power(x, 3))(2.0) == 12
   + assert jax.jacfwd(lambda x: power(x, 3))(2.0) == 12
-  check what it costs: more compiles, or a pass for each input.
+  check what it costs as the inputs grow: a pass for each.
 or: run a fixed number of steps, with `jax.lax.scan` or constant bounds, and
   skip those past the end.
     def step(i, carry):

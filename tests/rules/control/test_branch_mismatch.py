@@ -61,14 +61,11 @@ jaxexplain [branch-mismatch]: `double` (true_fun) and `sin` (false_fun) return
    double(...) is None
    sin(...) is float32[]
 
- --> main.py:6
-  |
-6 |     x * 2
-  |     ^^^^^ `double` does not return this
-
-fix: add the missing return statement to `double`. (safe)
+fix: add the missing return statement to `double`. (check it)
+  main.py:6
   -     x * 2
   +     return x * 2
+  check that this is the whole of the result.
 more: jaxexplain show branch-mismatch\
 """)
     assert outcome.repaired()

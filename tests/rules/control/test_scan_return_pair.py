@@ -126,9 +126,10 @@ jaxexplain [scan-return-pair]: `step` returns only the carry, and `scan` needs
   |            ^^^^^^^^^^^^^^^^^^^^
    step(...) is (float32[], int32[]). Its carry `state` is (float32[], int32[])
 
-fix: return None as the output, since only the last carry is used. (safe)
+fix: return None as the output, since only the last carry is used. (check it)
   -     return total + x, count + 1
   +     return (total + x, count + 1), None
+  check which value is the carry, and which the output.
 note: JAX reports a carry mismatch because it takes the first item for the
   carry.
 more: jaxexplain show scan-return-pair\

@@ -156,7 +156,7 @@ jaxexplain [vmap-axes]: `vmap` needs one size for all the axes that it goes
 fix: share `params` among all items, with None in `in_axes`. (check it)
   - jax.vmap(predict)({"w": jnp.ones((2, 3)), "b": jnp.ones(2)}, jnp.ones((5, 3)))
   + jax.vmap(predict, in_axes=(None, 0))({"w": jnp.ones((2, 3)), "b": jnp.ones(2)}, jnp.ones((5, 3)))
-  check that these are the batch axes.
+  check that it is the same for all items, and no batch of the wrong size.
 more: jaxexplain show vmap-axes\
 """)
     assert outcome.repaired()

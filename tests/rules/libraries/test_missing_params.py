@@ -28,9 +28,10 @@ jaxexplain [missing-params]: `optimizer.update` got no `params`, and Optax's
    optimizer.update is called with params=None, and comes from
      `optax.adamw(0.1)` (main.py:6)
 
-fix: pass the parameters as the third argument. (safe)
+fix: pass the parameters as the third argument. (check it)
   - updates, state = optimizer.update(weights * 2, optimizer.init(weights))
   + updates, state = optimizer.update(weights * 2, optimizer.init(weights), weights)
+  check that these are the parameters being updated.
 more: jaxexplain show missing-params\
 """)
 

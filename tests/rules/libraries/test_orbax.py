@@ -33,7 +33,7 @@ with ocp.CheckpointManager(d) as m: m.save(1, args=ocp.args.StandardSave({'w': x
 target = {'w': x}
 ocp.StandardCheckpointer().restore(d, target)
 """,
-        "'1/default'",
+        "checkpoints in 1 subfolder",
         ("restore(d,", "restore(os.path.join(d, '1/default'),"),
     ),
     "other keys": (

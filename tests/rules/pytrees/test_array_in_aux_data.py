@@ -26,7 +26,8 @@ fix: make `m` a data field, not static. (check it)
   main.py:10
   -     m: np.ndarray = struct.field(pytree_node=False)
   +     m: np.ndarray
-  check that gradients, optimisers and `tree.map` may reach that field.
+  check that gradients, optimisers and `tree.map` may reach that field: it is
+    traced now.
 more: jaxexplain show array-in-aux-data\
 """)
     assert "m: np.ndarray\n" in outcome.repaired()

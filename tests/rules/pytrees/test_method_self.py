@@ -34,7 +34,8 @@ fix: register `A` as a pytree. (check it)
   +         new = object.__new__(cls)
   +         (new.w,) = children
   +         return new
-  check that the object does not change between calls.
+  check which fields are data and which are static: JAX now traces the data of
+    every instance, and rebuilds it from these fields alone.
 or: make `self` static with `static_argnames`. It compiles once for each value.
   Its fields must not change afterwards. (check it)
   main.py:4
@@ -42,7 +43,8 @@ or: make `self` static with `static_argnames`. It compiles once for each value.
   main.py:9
   -     @jax.jit
   +     @partial(jax.jit, static_argnames="self")
-  check that it takes few values, and is never changed in place.
+  check that it takes few values: each compiles again; and that nothing it
+    holds or reads changes later: the trace keeps the old values.
 more: jaxexplain show method-self\
 """)
     assert "register_pytree_node_class" in outcome.repaired()

@@ -156,7 +156,7 @@ fix: if `rates` is to be trained, make it of floats. (check it)
   main.py:9
   - field = Field(jnp.array([1, 2]), jnp.ones(2))
   + field = Field(jnp.array([1.0, 2.0]), jnp.ones(2))
-  check that it is this tree which is wrong, and not the other.
+  check that nothing needs `rates` as integers.
 or: filter what the optimiser's `init` gets with `eqx.is_inexact_array`, which
   keeps only what has a gradient.
 more: jaxexplain show structure-mismatch\

@@ -24,7 +24,7 @@ fix: remove `m` from the static arguments, so that its arrays are traced.
   main.py:7
   - @partial(jax.jit, static_argnums=(1, 2))
   + @partial(jax.jit, static_argnums=2)
-  check that nothing changes the value later.
+  check that the function needs none of it as a Python value.
 more: jaxexplain show unhashable-static\
 """)
     assert "static_argnums=2" in outcome.repaired()

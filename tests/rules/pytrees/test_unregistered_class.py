@@ -34,7 +34,8 @@ fix: register `C` as a pytree, keeping `n` and `name` static. (check it)
     x = jnp.ones(3)
   + @partial(jax.tree_util.register_dataclass, data_fields=["w", "lr"], meta_fields=["n", "name"])
     @dataclass
-  check which fields are data and which are static.
+  check which fields are data and which are static: JAX now traces the data of
+    every instance, and rebuilds it from these fields alone.
 note: `n` is static because main.py:17 needs it as a Python value.
 note: JAX suggests static_argnames. That is wrong here: `s` is a dict, which
   cannot be hashed.

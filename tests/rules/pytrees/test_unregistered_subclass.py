@@ -28,7 +28,7 @@ jaxexplain [unregistered-subclass]: `B` is a pytree, but its subclass `C` does
    |                        ^^^^^^^
    c is a C (main.py:15) with a: float32[3], b: float32[3]
 
-fix: register `C` as a pytree. (safe)
+fix: register `C` as a pytree. (check it)
   main.py:15
   + @jax.tree_util.register_pytree_node_class
     class C(B):
@@ -41,6 +41,8 @@ fix: register `C` as a pytree. (safe)
   +         new = object.__new__(cls)
   +         new.a, new.b = children
   +         return new
+  check which fields are data and which are static: JAX now traces the data of
+    every instance, and rebuilds it from these fields alone.
 note: JAX suggests static_argnames. That is wrong here: `c` is data, and a
   static argument is a hashable constant.
 more: jaxexplain show unregistered-subclass\

@@ -75,8 +75,8 @@ def test_the_patch_repairs(run, program, repair):
 @pytest.mark.parametrize(
     ("program", "is_safe"),
     [
-        ("def f(k: jax.random.KeyArray, a: jnp.DeviceArray | None): ...\nf.__annotations__", True),
-        ("y = jnp.issubsctype(x, jnp.floating)", True),
+        ("def f(k: jax.random.KeyArray, a: jnp.DeviceArray | None): ...\nf.__annotations__", False),
+        ("y = jnp.issubsctype(x, jnp.floating)", False),
         ("x = jnp.reshape(x, newshape=(3, 1))", True),
         ("y = type(x) != jnp.DeviceArray\nassert not y", False),
         ("from jax.random import KeyArray as Key\ny = isinstance(x, Key)\nassert not y", False),
@@ -84,7 +84,7 @@ def test_the_patch_repairs(run, program, repair):
         ("y = x.split(3)", False),
     ],
 )
-def test_only_what_means_the_same_is_safe(run, program, is_safe):
+def test_only_a_plain_renaming_is_safe(run, program, is_safe):
     outcome = run(SETUP + program)
     if "__annotations__" in program and sys.version_info >= (3, 14):  # they are evaluated lazily
         assert (outcome.cause, outcome.fix.summary) == ("removed-api", "write `jax.Array`.")

@@ -22,11 +22,14 @@ jaxexplain [item-assignment]: `a` is a JAX array, which cannot be changed in
    a is float32[2,2], from `jnp.zeros((n, n))` (main.py:6)
 
 fix: build a changed copy, and bind it to the same name. Under `jit` nothing is
-  copied. (safe)
+  copied. (check it)
   -         a[i][i] = 1
   -         a[i, 0] -= 2  # the first column
   +         a = a.at[i, i].set(1)
   +         a = a.at[i, 0].add(-2)  # the first column
+  check that no index is out of range, which JAX ignores, and that nothing else
+    holds the array: it keeps the old values; and that no index repeats: JAX
+    applies the update for each, and NumPy once.
 more: jaxexplain show item-assignment\
 """)
     assert outcome.patched().error is None

@@ -1,8 +1,6 @@
 import pytest
 from inline_snapshot import snapshot
 
-from jaxexplain._engine.investigate import rules
-
 
 def test_only_the_calls_on_traced_values_change(run):
     outcome = run("""
@@ -22,11 +20,13 @@ jaxexplain [numpy-on-tracer]: `np.sin` needs concrete numbers, but `angle` is
    angle is a Python float, passed to `height` (main.py:9) and traced by `grad`
 
 fix: use `jnp.sin`, which JAX can trace. The same goes for the other calls here
-  that get a traced value. (safe)
+  that get a traced value. (check it)
   -     lift = np.sin(angle) * np.sqrt(4.0)
   -     return lift + math.exp(angle)
   +     lift = jnp.sin(angle) * np.sqrt(4.0)
   +     return lift + jnp.exp(angle)
+  check that 32 bits will do: JAX computes in float32 and int32; and that every
+    other caller of this code can take a JAX array.
 more: jaxexplain show numpy-on-tracer\
 """)
     assert outcome.patched().error is None
@@ -86,24 +86,6 @@ def test_a_slip_with_numpy_constants_is_not_blamed(run):
     assert outcome.diagnosis is None
 
 
-@pytest.fixture
-def remedies(monkeypatch):
-    """The first fix of each finding, as the rule gave it. Whether it is safe is for the gate."""
-    found = []
-
-    def recording(check):
-        def run(evidence):
-            finding = check(evidence)
-            found.extend([*filter(None, finding.fixes)][:1] if finding else [])
-            return finding
-
-        return run
-
-    for cause in ("numpy-on-tracer", "traced-branch"):
-        monkeypatch.setitem(rules(), cause, recording(rules()[cause]))
-    return found
-
-
 def jitted(run, body, given):
     """It passes if `f` gives under `jit` what it gave without, before any patch."""
     lines = "\n            ".join(body.split("; "))
@@ -142,31 +124,30 @@ FLOATS, INTEGERS = "np.array([[3.0, -1.0], [0.5, 2.0]])", "np.array([3, -1, 3])"
         ("return max(0, x)", "-2", "jnp.maximum(0, x)"),
     ],
 )
-def test_a_swap_that_means_the_same_is_meant(run, remedies, body, given, written):
+def test_a_swap_gives_the_same(run, body, given, written):
     assert written in jitted(run, body, given).repaired()
-    assert (remedies[0].is_meant, remedies[0].check) == (True, None)
 
 
 @pytest.mark.parametrize(
     ("body", "given", "check"),
     [
-        ("return math.floor(x)", "-2.5", "32-bit"),
-        ("return np.power(x, 2)", INTEGERS, "32-bit"),
-        ("y = np.abs(x); return np.cumprod(y)", INTEGERS, "for `np.cumprod` that"),
-        ("return np.asarray(x, dtype=np.float64)", FLOATS, "jax_enable_x64"),
+        ("return math.floor(x)", "-2.5", "32 bits"),
+        ("return np.power(x, 2)", INTEGERS, "negative integer"),
+        ("y = np.abs(x); return np.mod(y, 2)", INTEGERS, "for `np.mod` that"),
+        ("return np.asarray(x, dtype=np.float64)", FLOATS, "32 bits"),
         ("return np.percentile(TABLE * np.abs(x), x)", "50.0", "from 0 to 100"),
         ("return TABLE[x]", "1", "in range"),
         ("a = np.ones(4); np.put(a, [1, 2], x); return a", "3.0", "in range"),
-        ("a = np.ones(4); for i in range(2): a[i] = x; return a", "3.0", "in range"),
-        ("try: return math.sqrt(x); except ValueError: return 0.0", "4.0", "`try`"),
+        ("a = np.ones(4); for i in range(2): a[i] = x; return a", "3.0", "out of range"),
+        ("try: return math.sqrt(x); except ValueError: return 0.0", "4.0", "32 bits"),
         ("return min(1.0, x)", "0.5", "NaN"),
     ],
 )
 @pytest.mark.filterwarnings("ignore:Explicitly requested dtype")
-def test_a_swap_that_may_differ_says_what_to_check(run, remedies, body, given, check):
-    assert jitted(run, body, given).repaired()
-    assert not remedies[0].is_meant
-    assert check in remedies[0].check
+def test_a_swap_that_may_differ_says_what_to_check(run, body, given, check):
+    outcome = jitted(run, body, given)
+    assert check in outcome.fix._check
+    assert outcome.repaired()
 
 
 @pytest.mark.parametrize(

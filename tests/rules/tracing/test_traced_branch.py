@@ -19,12 +19,13 @@ jaxexplain [traced-branch]: `if` needs a Python bool, but `rounded` is traced
    rounded is a Python bool, passed to `total` (main.py:8) and traced by `jit`
 
 fix: make `rounded` static with `static_argnames`. It compiles once for each
-  value. (safe)
+  value. (check it)
   main.py:4
   + from functools import partial
 
   - @jax.jit
   + @partial(jax.jit, static_argnames="rounded")
+  check that it takes few values: each compiles again.
 or: if it takes many values, leave it traced and choose with `jnp.where` or
   `jax.lax.cond`.
 more: jaxexplain show traced-branch\

@@ -22,12 +22,13 @@ jaxexplain [traced-shape]: `x.reshape` needs `width` as a Python value, but it
    heads is a Python int, passed to `split` (main.py:9) and traced by `jit`
 
 fix: make `heads` static with `static_argnames`. It compiles once for each
-  value. (safe)
+  value. (check it)
   main.py:4
   + from functools import partial
 
   - @jax.jit
   + @partial(jax.jit, static_argnames="heads")
+  check that it takes few values: each compiles again.
 more: jaxexplain show traced-shape\
 """)
     assert outcome.repaired()

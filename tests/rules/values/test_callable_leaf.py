@@ -20,7 +20,8 @@ fix: wrap it in `jax.tree_util.Partial`, which is a pytree that carries a
   main.py:5
   - net = {"w": 2.0, "act": jnp.tanh}
   + net = {"w": 2.0, "act": jax.tree_util.Partial(jnp.tanh)}
-  check that this is what the function was put there for.
+  check that it takes few values: each compiles again; and that nothing it
+    holds or reads changes later: the trace keeps the old values.
 or: keep it out of the traced data, and close over it.
 note: JAX suggests static_argnames. That is wrong here: `net` is a dict, which
   cannot be hashed.

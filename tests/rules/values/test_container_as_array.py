@@ -16,9 +16,11 @@ jaxexplain [container-as-array]: `grads` is a whole pytree, and this operation
   |                 ^^^^^
    grads is a dict with keys 'w', from main.py:5
 
-fix: apply the arithmetic to each leaf. (safe)
+fix: apply the arithmetic to each leaf. (check it)
   - params -= 0.5 * grads
   + params = jax.tree.map(lambda p, g: p - 0.5 * g, params, grads)
+  check that every leaf is meant, and that nothing needs the old tree or the
+    order of its keys: `tree.map` makes a new one, and sorts them.
 more: jaxexplain show container-as-array\
 """)
     assert outcome.repaired()

@@ -17,9 +17,10 @@ jaxexplain [foreign-array]: `heights` is a pandas Series, which `jnp.sum` does
   |                 ^^^^^^^
    heights is a pandas Series, from `pd.Series(...)` (main.py:6)
 
-fix: take its values as an array. (safe)
+fix: take its values as an array. (check it)
   - total = jnp.sum(heights)
   + total = jnp.sum(heights.to_numpy())
+  check that nothing relies on its labels, or on more than its values.
 more: jaxexplain show foreign-array\
 """)
     assert outcome.repaired()

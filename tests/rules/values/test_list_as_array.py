@@ -14,9 +14,10 @@ jaxexplain [list-as-array]: `x` is a list. To `vmap` that is a pytree of
   |                           ^^^^^^^^^^
    x is a list of 2
 
-fix: convert it to an array. (safe)
+fix: convert it to an array. (check it)
   - jax.vmap(lambda x: x + 1)([1.0, 2.0])
   + jax.vmap(lambda x: x + 1)(jnp.asarray([1.0, 2.0]))
+  check that this list is the one you mean, and is meant as one array.
 more: jaxexplain show list-as-array\
 """)
 

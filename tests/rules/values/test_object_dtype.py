@@ -19,10 +19,11 @@ jaxexplain [object-dtype]: `data['size']` is a NumPy array of dtype object,
    data['size'] is a NumPy object[2], passed in `batch`, from `table[:, 1]`
      (main.py:6)
 
-fix: convert it to a numeric dtype. (safe)
+fix: convert it to a numeric dtype. (check it)
   main.py:6
   - batch = {"size": table[:, 1], "weight": jnp.ones(2)}
   + batch = {"size": table[:, 1].astype(float), "weight": jnp.ones(2)}
+  check that the items keep their values as numbers.
 note: JAX suggests static_argnames. That is wrong here: `data` holds arrays,
   which cannot be static.
 more: jaxexplain show object-dtype\

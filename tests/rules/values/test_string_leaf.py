@@ -18,12 +18,13 @@ jaxexplain [string-leaf]: `how` is a string, and `jit` takes only arrays and
    how is a str
 
 fix: make `how` static with `static_argnames`. It compiles once for each value.
-  (safe)
+  (check it)
   main.py:4
   + from functools import partial
 
   - @jax.jit
   + @partial(jax.jit, static_argnames="how")
+  check that it takes few values: each compiles again.
 more: jaxexplain show string-leaf\
 """)
     assert outcome.repaired()
