@@ -21,11 +21,7 @@ from jaxexplain._libraries.counterparts import (
     counterpart_of,
     resolve,
 )
-from jaxexplain._libraries.substitution_operands import (
-    holds_floats,
-    is_sequence,
-    settled_value,
-)
+from jaxexplain._libraries.substitution_operands import holds_floats, is_sequence, settled_value
 from jaxexplain._source import forms
 from jaxexplain._source.imports import called_name
 from jaxexplain._source.operands import assigned, is_declared_shared, is_inside

@@ -59,7 +59,6 @@ def static_arguments(call: Call, arguments: Sequence[Value]) -> Candidate | None
         return None
     text = _extended(application, option, added)
     edits = [set_option(application, option, text)] if application and text else []
-
     names_shown = " and ".join(f"`{argument.name}`" for argument in arguments)
     again = " It compiles once for each value." if call.name != "checkpoint" else ""
     return Candidate(
@@ -89,12 +88,8 @@ def static_in_library(call: Call, arguments: Sequence[Value]) -> Candidate:
         edits = (
             [] if lifted[0].argument(None, "static_argnums") else [add_argument(lifted[0], code)]
         )
-        return Candidate(
-            f"make {shown} static with `static_argnums`, which counts `self` as 0.",
-            code,
-            edits,
-            check=_risk_of_static(arguments),
-        )
+        summary = f"make {shown} static with `static_argnums`, which counts `self` as 0."
+        return Candidate(summary, code, edits, check=_risk_of_static(arguments))
     application = application_of(call, "flax.nnx.jit")
     text = _extended(application, "static_argnames", [argument.name for argument in arguments])
     is_free = application and not application.option("static_argnums")
@@ -171,11 +166,8 @@ def filtered_transformation(suspects: Sequence[Suspect]) -> Candidate | None:
         check = "that all that is to be trained is an array of floats: the rest has no gradient"
         if first.call.name not in DIFFERENTIATORS:
             check = "that whatever is no array takes few values and never changes: it is static now"
-        return Candidate(
-            f"use `{name}`, which traces a model's arrays and leaves the rest of it alone.",
-            edits=edits,
-            check=check,
-        )
+        summary = f"use `{name}`, which traces a model's arrays and leaves the rest of it alone."
+        return Candidate(summary, edits=edits, check=check)
     return None
 
 

@@ -65,13 +65,8 @@ def _ways_to_fit(a: Operand, b: Operand, site: Site | None) -> list[Candidate]:
             return []
         case forms.Binary(left, "*") if a.shape[-1:] == b.shape[-2:-1]:
             summary = "`*` multiplies item by item. The matrix product is `@`."
-            return [
-                Candidate(
-                    summary,
-                    edits=[with_operator(left, "*", "@")],
-                    check="that a matrix product is what you meant",
-                )
-            ]
+            check = "that a matrix product is what you meant"
+            return [Candidate(summary, edits=[with_operator(left, "*", "@")], check=check)]
     return []
 
 
@@ -87,9 +82,8 @@ def _scores_against_labels(scores: Operand, labels: Operand, site: Site | None) 
     if not (is_real and is_whole and scores.shape[:-1] == labels.shape):
         return None
     summary = f"if `{scores.path}` has a score for each class, compare the class that scores most."
-    return rewritten(
-        [scores], summary, "{}.argmax(axis=-1)", check="that its last axis is that of the classes"
-    )
+    check = "that its last axis is that of the classes"
+    return rewritten([scores], summary, "{}.argmax(axis=-1)", check=check)
 
 
 def _different_sizes(a: Operand, b: Operand, m: int, n: int) -> list[Candidate]:

@@ -63,14 +63,8 @@ def account(evidence: Evidence, key: Value) -> tuple[str, list[Candidate]]:
             Candidate("if it was a key, keep it uint32: a cast to floats loses bits.")
         ]
     if draw := drawing_from(value):
-        return "a source of keys", [
-            rewritten(
-                [key],
-                "draw a key from it.",
-                draw,
-                check="that it is not traced: each draw changes the source",
-            )
-        ]
+        check = "that it is not traced: each draw changes the source"
+        return "a source of keys", [rewritten([key], "draw a key from it.", draw, check=check)]
     if type(value) in (list, tuple) and value and key_batch_shape(value[0]) == ():
         fix = Candidate("unpack it, and pass one key.", f"{code_of(key)}[0]")
         return f"{describe(value)} keys", [fix]
@@ -150,12 +144,5 @@ def _one_of_many(evidence: Evidence, keys: Value, batch: tuple[int, ...]) -> lis
             "if the shape already has a place for each item, pass one key: it fills all."
         )
         return [one, Candidate(f"{summary} Then give the shape of one draw.")]
-    return [
-        Candidate(
-            summary,
-            mapped,
-            [replace(call, mapped)],
-            check="that the result is meant to have an axis for the keys",
-        ),
-        pick,
-    ]
+    check = "that the result is meant to have an axis for the keys"
+    return [Candidate(summary, mapped, [replace(call, mapped)], check=check), pick]

@@ -96,11 +96,8 @@ def layer_input(evidence: Evidence, call: Call) -> Finding | None:
 def _mapped(evidence: Evidence, given: Operand, extra_axes: int) -> Candidate:
     summary = f"map it over the batch with `{_VMAP}`."
     if extra_axes == 1 and (model := call_to_map(evidence)):
-        return Candidate(
-            summary,
-            edits=[wrap(model, _VMAP)],
-            check="that the first axis of each argument is the batch",
-        )
+        check = "that the first axis of each argument is the batch"
+        return Candidate(summary, edits=[wrap(model, _VMAP)], check=check)
     called = evidence.site and evidence.site.called
     code = f"{_VMAP}(" * extra_axes + (called.code if called else "model") + ")" * extra_axes
     summary += " That takes one for each axis." * (extra_axes > 1)
@@ -133,11 +130,8 @@ def other_loss(call: Call, outputs: Operand, labels: Operand) -> Candidate | Non
         return None
     called = call.site.called if call.site and call.direct else None
     edits = [replace(called, name)] if called else []
-    return Candidate(
-        f"these labels are {kind}, so use `{name}`.",
-        edits=edits,
-        check=f"that the labels really are {kind}",
-    )
+    check = f"that the labels really are {kind}"
+    return Candidate(f"these labels are {kind}, so use `{name}`.", edits=edits, check=check)
 
 
 def plates(evidence: Evidence, call: Call) -> Finding | None:

@@ -110,16 +110,9 @@ def concatenation(evidence: Evidence, call: Call) -> Finding | None:
     if rank == 0:
         edits = [replace(called, stack)] if called else []
         message = f"{title_of(call)} joins along an axis, and these are scalars, of shape ()."
-        return misfit(
-            message,
-            parts,
-            Candidate(
-                f"use `{stack}`, which makes the axis.",
-                None,
-                edits,
-                check="that they are meant to be scalars",
-            ),
-        )
+        summary = f"use `{stack}`, which makes the axis."
+        check = "that they are meant to be scalars"
+        return misfit(message, parts, Candidate(summary, None, edits, check=check))
     axis = call.option("axis", call.option("dimension", int(call.name == "hstack" and rank > 1)))
     if type(axis) is not int or not -rank <= axis < rank:
         return None
@@ -174,13 +167,8 @@ def _resized(filler: Operand, model: Operand, axis: int) -> list[Candidate]:
     sizes = (shape := made.argument(0, "shape")) and shape.items
     wrong = [a for a in range(model.rank) if a != axis and filler.shape[a] != model.shape[a]]
     edits = [replace(sizes[a], f"{site.path}.shape[{a}]") for a in wrong] if sizes else []
-    return [
-        Candidate(
-            f"take the size of `{filler.path}` from `{model.path}`.",
-            edits=edits,
-            check=f"that `{model.path}` has the right size",
-        )
-    ]
+    summary = f"take the size of `{filler.path}` from `{model.path}`."
+    return [Candidate(summary, edits=edits, check=f"that `{model.path}` has the right size")]
 
 
 def _along(call: Call, axis: int, summary: str, position: int) -> Candidate:

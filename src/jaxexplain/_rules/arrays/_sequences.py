@@ -76,16 +76,10 @@ def combiner(evidence: Evidence) -> Finding | None:
         return None
     code = f"{ref('jax.vmap')}({function.written})"
     edits = [wrap(function.site, ref("jax.vmap"))] if function.site else []
+    summary = "if it is written for single items, map it over that axis."
     return Finding(
         "`associative_scan` gives its function many items at once, along a leading axis.",
         culprits_of(operands_of(call)),
-        [
-            Candidate(
-                "if it is written for single items, map it over that axis.",
-                code,
-                edits,
-                check="that it takes single items, and is associative",
-            )
-        ],
+        [Candidate(summary, code, edits, check="that it takes single items, and is associative")],
         is_symptom=False,
     )

@@ -105,11 +105,9 @@ def _floats(indexed: str, indices: list[Value]) -> Finding | None:
         summary = "`/` always gives a float. Divide with `//`."
         fixes = [Candidate(summary, edits=[*filter(None, divisions)], check=FLOORED)]
     elif arrays and first.type and first.type.shape:
+        check = "that it holds nothing but 0 and 1"
         mask = rewritten(
-            arrays,
-            "if it holds flags, convert it to booleans.",
-            "{}.astype(bool)",
-            check="that it holds nothing but 0 and 1",
+            arrays, "if it holds flags, convert it to booleans.", "{}.astype(bool)", check=check
         )
         fixes = [mask, advice(fixes[0])] if _holds_flags(first) else [fixes[0], advice(mask)]
     dtype = first.value.dtype if is_array(first.value) else "a float"

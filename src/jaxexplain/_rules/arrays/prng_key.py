@@ -101,21 +101,11 @@ def _bad_seed(evidence: Evidence, call: Call) -> Finding | None:
         what, fix = "already a key", Candidate("use it as it is.", edits=edits)
     elif seed.type and seed.type.shape:
         what, edits = f"an array of shape {seed.type.shape}", [wrap(called, vmap)] if called else []
-        fix = Candidate(
-            f"for one key per seed, use `{vmap}`.",
-            edits=edits,
-            check="that what gets the result can take a batch of keys",
-        )
+        check = "that what gets the result can take a batch of keys"
+        fix = Candidate(f"for one key per seed, use `{vmap}`.", edits=edits, check=check)
     elif seed.type:
-        what, fix = (
-            "not an integer",
-            rewritten(
-                [seed],
-                "convert it.",
-                "int({})",
-                check="that different seeds stay different: any fraction is cut off",
-            ),
-        )
+        check = "that different seeds stay different: any fraction is cut off"
+        what, fix = ("not an integer", rewritten([seed], "convert it.", "int({})", check=check))
         fix = advice(fix) if is_array(value) else fix
     proof = Proof.ROOT if seed.type or value is None else Proof.PRESENT
     return _wrong(f"{title_of(call)} makes a key from one integer seed", seed, what, [fix], proof)

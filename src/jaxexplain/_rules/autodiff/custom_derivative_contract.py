@@ -101,18 +101,12 @@ def _forward_mode(evidence: Evidence) -> Finding | None:
     )
     both = Candidate(f"write the rule with `{ref('jax.custom_jvp')}`, which serves both.")
     solve = solvers.forward_form(site) if site and not names else None
+    check = "that nothing differentiates this solve in reverse mode"
     return Finding(
         f"Forward mode (`jvp`, `jacfwd`) met {f'`{name}`' if len(names) == 1 else name}, "
         "which has a `custom_vjp` rule. Such a rule serves reverse mode only.",
         [Culprit("diffeqsolve" if solve else name, "has no forward-mode rule")],
-        [
-            Candidate(
-                solve[0],
-                edits=solve[1],
-                check="that nothing differentiates this solve in reverse mode",
-            ),
-            reverse,
-        ]
+        [Candidate(solve[0], edits=solve[1], check=check), reverse]
         if solve
         else [reverse, both][: 1 if name == "odeint" else 2],
     )

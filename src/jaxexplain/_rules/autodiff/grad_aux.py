@@ -63,11 +63,8 @@ def _without_has_aux(failed: Differentiation, result: Result) -> Verdict | None:
     if len(values) == 1:
         edits = [replace(only.parent, item(only)) for only in result.items]
         problem = "returns a tuple of one value, where a scalar is needed"
-        return problem, [
-            Candidate(
-                "drop the comma.", edits=edits, check="that no second value was meant to follow it"
-            )
-        ]
+        check = "that no second value was meant to follow it"
+        return problem, [Candidate("drop the comma.", edits=edits, check=check)]
     problem = f"returns {len(values)} values, and `{failed.title}` was not given `has_aux=True`"
     if not _is_scalar(values[0]):
         summary = "return the scalar first, as (value, aux), and pass `has_aux=True`."
@@ -82,7 +79,6 @@ def _without_has_aux(failed: Differentiation, result: Result) -> Verdict | None:
     edits = []
     if made and at_call is not None and (grouped or len(values) == 2):
         edits = [set_option(made, "has_aux", "True"), *at_call, *grouped]
-
     pattern = "(value, aux), grads" if failed.gives_value else "grads, aux"
     code = f"{pattern} = {failed.title}(f, has_aux=True)(...)"
     return problem, [Candidate(summary, code, edits)]
@@ -141,14 +137,9 @@ def _without_pair(failed: Differentiation, result: Result) -> Verdict | None:
         edits = _grouped(result)
         if edits and failed.gives_value and len(taken) == count:
             edits += as_tuple(parts[0], taken[0], taken[1:])
-        return problem, [
-            Candidate(
-                "put the extra values in one tuple.",
-                "return value, (a, b)",
-                edits,
-                check="that every caller takes them as one",
-            )
-        ]
+        summary = "put the extra values in one tuple."
+        check = "that every caller takes them as one"
+        return problem, [Candidate(summary, "return value, (a, b)", edits, check=check)]
     # The usual aux of a Jacobian is the value itself, which it does not otherwise give.
     is_value = failed.name.startswith("jac") and returned and returned.path
     add = Candidate(

@@ -106,7 +106,6 @@ def _fixes(failed: Differentiation, result: Value) -> list[Candidate]:
             parameter = "x" if given.text.partition(".")[0] != "x" else "point"
             edits = [replace(given, f"lambda {parameter}: {given.text}({parameter}).squeeze()")]
         summary = "it is one number already: drop its axes of size 1."
-
         return [Candidate(summary, "(...).squeeze()", edits, check=ONE_ITEM)]
     return _for_many_values(failed, found, made)
 

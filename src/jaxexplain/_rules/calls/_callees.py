@@ -22,16 +22,11 @@ def array_class(evidence: Evidence, site: Site, called: Site) -> Finding | None:
     if not site.calls("jax.Array") or evidence.below:
         return None
     array = ref("jax.numpy.array")
+    check = "that it is given the array's values, and not its shape"
     return Finding(
         f"`{called.brief}` is the type of arrays, for annotations and `isinstance`. It makes none.",
         [Culprit(called.brief, "is called")],
-        [
-            Candidate(
-                f"use `{array}`.",
-                edits=[replace(called, array)],
-                check="that it is given the array's values, and not its shape",
-            )
-        ],
+        [Candidate(f"use `{array}`.", edits=[replace(called, array)], check=check)],
         called,
         proof=Proof.ROOT,
     )
@@ -40,17 +35,12 @@ def array_class(evidence: Evidence, site: Site, called: Site) -> Finding | None:
 def transformed_pair(evidence: Evidence, site: Site, called: Site) -> Finding | None:
     if not haiku.is_transformed(called.value):
         return None
+    summary = "call its `apply`."
+    check = "that the arguments start as those of `apply` do, with the parameters"
     return Finding(
         f"`{called.brief}` is what `transform` returns: a pair of functions, `init` and `apply`.",
         [Blame(Value("model", called.value, called))],
-        [
-            Candidate(
-                "call its `apply`.",
-                f"{called.code}.apply(...)",
-                [append(called, ".apply")],
-                check="that the arguments start as those of `apply` do, with the parameters",
-            )
-        ],
+        [Candidate(summary, f"{called.code}.apply(...)", [append(called, ".apply")], check=check)],
         called,
         proof=Proof.ROOT,
     )
@@ -68,16 +58,11 @@ def differentiated_by_keyword(evidence: Evidence, site: Site, called: Site) -> F
     if name not in form.keywords or (call and call.option("argnums", 0) != 0):
         return None
     edits = [replace(keywords[0], form.keywords[name].text)] if keywords[0].name == name else []
+    check = f"that `{name}` is the one to differentiate by"
     return Finding(
         "A gradient is taken with respect to a positional argument.",
         [Culprit(name, "is the one to differentiate by, and is given by keyword")],
-        [
-            Candidate(
-                "pass it as the first positional argument.",
-                edits=edits,
-                check=f"that `{name}` is the one to differentiate by",
-            )
-        ],
+        [Candidate("pass it as the first positional argument.", edits=edits, check=check)],
         form.keywords[name],
         proof=Proof.ROOT,
     )

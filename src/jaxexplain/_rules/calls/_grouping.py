@@ -28,11 +28,8 @@ _SEQUENCES = frozenset({"Sequence", "tuple", "Tuple", "Shape", "list", "List", "
 def _gathered(sites: list[Site], brackets: str) -> Candidate:
     summary = f"give them as one {'tuple' if brackets == '()' else 'list'}."
     edits = enclose(sites[0], sites[-1], brackets)
-    return Candidate(
-        summary,
-        edits=edits,
-        check="that they belong together, and that none is meant for a later parameter",
-    )
+    check = "that they belong together, and that none is meant for a later parameter"
+    return Candidate(summary, edits=edits, check=check)
 
 
 def spread(contract: Contract) -> Finding | None:
@@ -75,12 +72,8 @@ def bare_size(evidence: Evidence, contract: Contract) -> Finding | None:
     if len(bare) != 1 or (site := bare[0].site) is None:
         return None
     given, one = bare[0], f"({item(site)},)"
-    fix = Candidate(
-        "make it a tuple of one.",
-        one,
-        [replace(site, one)],
-        check="that one item is all that it should have",
-    )
+    check = "that one item is all that it should have"
+    fix = Candidate("make it a tuple of one.", one, [replace(site, one)], check=check)
     if "window" in given.name or "strides" in given.name:
         pair = f"({site.code}, {site.code})"
         fix = Candidate("give a tuple, with a size for each spatial axis.", f"{given.name}={pair}")

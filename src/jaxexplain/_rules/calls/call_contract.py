@@ -201,17 +201,12 @@ def _bare_primals(contract: Contract) -> Finding | None:
     edits = [replace(each.site, f"({item(each.site)},)") for each in bare if each.site]
     takes_one = accepts(function.value, 1)
     summary = "wrap it in a tuple of one." if takes_one else "give a tuple with an item for each."
+    check = "that the function is meant to get it whole, as its one argument"
     return Finding(
         f"`{contract.title}` takes {listing([f'`{each.name}`' for each in bare])} as a tuple, with "
         f"one item for each argument of `{function.path}`.",
         [Blame(each) for each in bare],
-        [
-            Candidate(
-                summary,
-                edits=edits if takes_one else [],
-                check="that the function is meant to get it whole, as its one argument",
-            )
-        ],
+        [Candidate(summary, edits=edits if takes_one else [], check=check)],
         bare[0].site,
         proof=Proof.ROOT,
     )

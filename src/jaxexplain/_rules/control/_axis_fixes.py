@@ -247,7 +247,6 @@ def _static_count(mapping: Mapping, leaf: MappedLeaf) -> Candidate | None:
     is_unset = application and not application.option(option)
     edits = [set_option(application, option, str(position))] if application and is_unset else []
     summary = f"`{leaf.name}` counts the rounds of a loop, so make it static."
-
     return Candidate(summary, f"{option}={position}", edits, check=FEW_VALUES)
 
 
@@ -259,12 +258,9 @@ def _scanned(
     if type(first.root.value) is int and mapping.call.name == "scan":
         is_last = site and call and call.argument(2) == site and not call.argument(3, "length")
         edits = [replace(site, f"None, length={site.text}")] if site and is_last else []
-        return Candidate(
-            "give a number of steps as `length`.",
-            "xs=None, length=count",
-            edits,
-            check="that the body needs no item: it is given None",
-        )
+        summary = "give a number of steps as `length`."
+        check = "that the body needs no item: it is given None"
+        return Candidate(summary, "xs=None, length=count", edits, check=check)
     if first.size is None:
         return Candidate(f"take `{first.path}` out of `xs`, and let the body use it directly.")
     if all(_other_axis(leaf, size) is not UNKNOWN for leaf in odd):

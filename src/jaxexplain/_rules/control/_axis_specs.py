@@ -240,13 +240,9 @@ def unfit_out_axes(evidence: Evidence, mapping: Mapping) -> Finding | None:
     site, (first, axis) = mapping.written("out_axes"), wrong[0]
     new = {leaf.keys: 0 if given is None else _rank(leaf.value) for leaf, given in wrong[:100]}
     edits = set_entries(mapping, "out_axes", new, axes_text(spelt_out(value, axes, new, ()), site))
-    fixes = [
-        Candidate(
-            f"give it the axis {new[first.keys]} in `out_axes`.",
-            edits=edits,
-            check="that what takes the result expects the batch on that axis",
-        )
-    ]
+    summary = f"give it the axis {new[first.keys]} in `out_axes`."
+    check = "that what takes the result expects the batch on that axis"
+    fixes = [Candidate(summary, edits=edits, check=check)]
     problem = f"asks for axis {shown(axis, evidence)} of `{first.path}`, which has too few axes"
     if axis is None:
         claim = f"`{first.path}` is the same for all items"

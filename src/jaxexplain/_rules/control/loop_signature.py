@@ -57,11 +57,9 @@ def _not_a_function(evidence: Evidence, call: Call) -> Finding | None:
         head = "lambda *_: " if call.handed_on else "lambda: "
         edits = [replace(a.site, head + item(a.site)) for a in wrong if a.site]
         summary = "pass functions, so that only the branch that is taken is computed."
+        check = "that each is a result to compute, and needs none of the operands"
         fix = Candidate(
-            summary,
-            f"{head}...",
-            edits if len(edits) == len(wrong) else [],
-            check="that each is a result to compute, and needs none of the operands",
+            summary, f"{head}...", edits if len(edits) == len(wrong) else [], check=check
         )
     return Finding(
         f"`{call.title}` needs a function for `{first.name}`, and got {describe(first.value)}.",
@@ -92,24 +90,16 @@ def _wrong_condition(evidence: Evidence, call: Call) -> Finding | None:
             )
     elif is_swapped and test.site and body.site and shapes_agree(call.option("init_val"), value):
         swap = [replace(test.site, body.site.text), replace(body.site, test.site.text)]
-        fixes = [
-            Candidate(
-                "swap the two functions: `cond_fun` comes before `body_fun`.",
-                edits=swap,
-                check="that the second one really is the condition",
-            )
-        ]
+        summary = "swap the two functions: `cond_fun` comes before `body_fun`."
+        check = "that the second one really is the condition"
+        fixes = [Candidate(summary, edits=swap, check=check)]
     elif value is None and call.site and (forgot := missing_return(test.value, call.site)):
         fixes = [forgot.remedy]
     elif found and returned and not found.shape and found.has(np.integer):
         edit = replace(returned, f"{atom(returned)} != 0")
-        fixes = [
-            Candidate(
-                "compare it with 0. JAX does not take a number for a bool.",
-                edits=[edit],
-                check="that it comes to exactly 0: the loop goes on below that too",
-            )
-        ]
+        summary = "compare it with 0. JAX does not take a number for a bool."
+        check = "that it comes to exactly 0: the loop goes on below that too"
+        fixes = [Candidate(summary, edits=[edit], check=check)]
     elif result.items:
         joined = " & ".join(map(atom, result.items))
         fixes = [Candidate("join the conditions with `&` or `|`.", f"return {joined}")]
@@ -140,14 +130,8 @@ def _wrong_selector(evidence: Evidence, call: Call) -> Finding | None:
         fixes = [Candidate(summary), *[once] * is_cond]
     elif not is_cond and not found.has(np.integer):
         edits = [wrap(site, ref("jax.numpy.int32"))] if site else []
-        fixes = [
-            Candidate(
-                "convert it to an integer.",
-                f"{ref('jax.numpy.int32')}(...)",
-                edits,
-                check=TRUNCATED,
-            )
-        ]
+        summary = "convert it to an integer."
+        fixes = [Candidate(summary, f"{ref('jax.numpy.int32')}(...)", edits, check=TRUNCATED)]
     else:
         return None
     needed = "one boolean as its predicate" if is_cond else "one integer as its index"
@@ -168,12 +152,8 @@ def _wrong_result(evidence: Evidence) -> Finding | None:
     elif shapes_agree((loop.before, None), loop.after):
         what = "a pair (carry, None), as a body of `scan` does"
         edits = [replace(first.parent, item(first)) for first in result.items[:1]]
-        fix = Candidate(
-            "return the carry alone.",
-            "return carry",
-            edits,
-            check="that no `scan` runs this body too",
-        )
+        check = "that no `scan` runs this body too"
+        fix = Candidate("return the carry alone.", "return carry", edits, check=check)
     else:
         return None
     carry = f". Its carry `{loop.parameter or 'carry'}` is {sketch(loop.before)}"

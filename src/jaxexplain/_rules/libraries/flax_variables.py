@@ -61,10 +61,9 @@ def _wrapped_twice(variables: Value) -> tuple[str, Candidate]:
     match variables.site and variables.site.form:
         case forms.DictDisplay([(_, inner)]) if variables.site:
             summary = f"pass `{inner.brief}` as it is."
+            check = f"that `{inner.brief}` has the outer dict in every call"
             return message, Candidate(
-                summary,
-                edits=[replace(variables.site, item(inner))],
-                check=f"that `{inner.brief}` has the outer dict in every call",
+                summary, edits=[replace(variables.site, item(inner))], check=check
             )
     return message, Candidate("take `['params']` of what `init` returns before you wrap it again.")
 

@@ -50,7 +50,6 @@ def _pass_them(call: Site | None) -> Candidate:
         text = f"{ref('equinox.filter')}({text}, {ref('equinox.is_inexact_array')})"
     is_next = call.argument(1) and not call.argument(2) and not any(call.walk(forms.Keyword))
     edit = add_argument(call, text) if is_next else set_keyword(call, "params", text, 2)
-
     return Candidate(summary, edits=[edit])
 
 

@@ -50,12 +50,8 @@ def _not_compact(evidence: Evidence, site: Site) -> Finding | None:
     siblings = {each.name for each in body_of(holder)} if holder.is_a(forms.Class) else {"setup"}
     has_one = any(each.is_one_of("flax.linen.compact") for each in holder.walk(forms.Attribute))
     edits = [] if "setup" in siblings or has_one else [insert_before(method, f"@{compact}")]
-    decorate = Candidate(
-        f"decorate `{method.name}`.",
-        f"@{compact}",
-        edits,
-        check="that it makes its layers in the same order every time: they are named by it",
-    )
+    check = "that it makes its layers in the same order every time: they are named by it"
+    decorate = Candidate(f"decorate `{method.name}`.", f"@{compact}", edits, check=check)
     move = Candidate("make it in `setup`, as an attribute of `self`, and only use it here.")
     return _broken(
         f"Linen makes layers and variables only in `setup` or a method under `@{compact}`.",
@@ -109,15 +105,12 @@ def _no_call(evidence: Evidence, site: Site) -> Finding | None:
     is_entry = site.method in ("init", "apply") and len(methods) == 1
     edits = [set_keyword(site, "method", quoted(methods[0], site))] if is_entry else []
     cls, has = type(module).__name__, listing([f"`{name}`" for name in methods]) or "no method"
+    summary = "name the method to run."
+    check = "that this is the method to run, in every `init` and `apply`"
     return _broken(
         f"`init` and `apply` run `__call__` unless told otherwise, and `{cls}` has none.",
         Culprit(cls, f"({definition.where}) defines {has}"),
-        Candidate(
-            "name the method to run.",
-            f'method="{[*methods, "..."][0]}"',
-            edits,
-            check="that this is the method to run, in every `init` and `apply`",
-        ),
+        Candidate(summary, f'method="{[*methods, "..."][0]}"', edits, check=check),
         Candidate("rename the forward method to `__call__`."),
     )
 
@@ -189,15 +182,12 @@ def _unannotated_function(evidence: Evidence, site: Site) -> Finding | None:
                     edits: list[Edit] = [
                         replace(target, f"{target.name}: {ref('typing.Callable')}")
                     ]
+                    check = "the calls that give fields by position: there is one more now"
                     return _broken(
                         f"`{target.name}` has no annotation, so it is a method and no field. It "
                         "gets the module as its first argument, and the rest shift by one.",
                         Culprit(target.brief, f"is `{value.brief}` ({statement.where})"),
-                        Candidate(
-                            "annotate it.",
-                            edits=edits,
-                            check="the calls that give fields by position: there is one more now",
-                        ),
+                        Candidate("annotate it.", edits=edits, check=check),
                     )
     return None
 

@@ -56,12 +56,8 @@ def _equinox_store(evidence: Evidence, site: Site) -> Finding | None:
     summary = "make a changed copy." + " A method has to return it." * (root.name == "self")
     is_leaf = equinox.is_module(root.value) and not equinox.is_static_field(module, name)
     is_plain = is_leaf and root.name != "self" and site.function is None and value != "new_value"
-    fix = Candidate(
-        summary,
-        code,
-        [replace(site.statement, code)] if is_plain else [],
-        check="that nothing else holds the old module",
-    )
+    check = "that nothing else holds the old module"
+    fix = Candidate(summary, code, [replace(site.statement, code)] if is_plain else [], check=check)
     if equinox.is_static_field(module, name):
         fix = Candidate(
             f"`{name}` is static, so build a new `{type(module).__name__}` with that value."
@@ -129,17 +125,12 @@ def _haiku_state(evidence: Evidence, site: Site) -> Finding | None:
     code = "params, state = model.init(key, x)\ny, state = model.apply(params, state, key, x)"
     edits = [replace(only.called, stateful)] if only and only.called else []
     takes_pair = (target := target_of(site)) is not None and target.items is not None
+    summary = f"use `{stateful}`. Its `init` and `apply` also return the state."
+    check = "that each `apply` takes the state, and keeps the new one"
     return Finding(
         f"The function keeps state, as a `BatchNorm` does, and `{plain}` has no place for that.",
         [Culprit(only.brief, f"({only.where}) is for functions with no state")] if only else [],
-        [
-            Candidate(
-                f"use `{stateful}`. Its `init` and `apply` also return the state.",
-                code,
-                edits if takes_pair else [],
-                check="that each `apply` takes the state, and keeps the new one",
-            )
-        ],
+        [Candidate(summary, code, edits if takes_pair else [], check=check)],
         proof=Proof.ROOT,
     )
 
@@ -162,16 +153,12 @@ def _nnx_gradient(evidence: Evidence, site: Site) -> Finding | None:
         return None
     own, application = ref(f"flax.nnx.{call.name}"), application_of(call)
     edits = [replace(application.transformation, own)] if application else []
+    summary = f"use `{own}`, which differentiates by each `nnx.Param` and updates the rest."
+    check = "the code that uses the gradients: they come as an `nnx.State`"
     return Finding(
         f"`jax.{call.name}` {why}.",
         [culprit],
-        [
-            Candidate(
-                f"use `{own}`, which differentiates by each `nnx.Param` and updates the rest.",
-                edits=edits,
-                check="the code that uses the gradients: they come as an `nnx.State`",
-            )
-        ],
+        [Candidate(summary, edits=edits, check=check)],
         proof=Proof.ROOT,
     )
 
@@ -207,13 +194,12 @@ def from_lost_update(evidence: Evidence, call: Call) -> Finding | None:
         return None
     (module, site), application, own = found, application_of(call), ref("flax.nnx.jit")
     edits = [replace(application.transformation, own)] if application else []
+    summary = f"use `{own}`, which writes changes back."
     return Finding(
         f"`jax.jit` works on a copy of `{module.name}`, so this change to it is lost.",
         [Blame(module, remark=", and is not returned", is_followed=False)],
         [
-            Candidate(
-                f"use `{own}`, which writes changes back.", f"@{own}", edits, check=WRITTEN_BACK
-            ),
+            Candidate(summary, f"@{own}", edits, check=WRITTEN_BACK),
             Candidate("return the changed modules, and use those from then on."),
         ],
         site,

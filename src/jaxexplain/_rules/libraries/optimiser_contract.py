@@ -60,10 +60,7 @@ def _unknown_label(evidence: Evidence) -> Finding | None:
         [Culprit(name + p.suffix, f"is labelled {key_text(p.value)}") for p in places[:3]],
         [
             Candidate("give those parameters one of these labels."),
-            Candidate(
-                "add one for it. This freezes them:",
-                f"{ref('optax.set_to_zero')}()",
-            ),
+            Candidate("add one for it. This freezes them:", f"{ref('optax.set_to_zero')}()"),
         ],
         proof=Proof.ROOT,
     )
@@ -82,17 +79,12 @@ def _equinox_model(evidence: Evidence) -> Finding | None:
     if gap is None:
         return None
     own = ref("equinox.apply_updates")
+    summary = f"use `{own}`, which skips None."
     return Finding(
         f"`{updates.path}` has None where `{model.path}` has a leaf that is not trained, and "
         "`optax.apply_updates` adds to every leaf.",
         [Blame(model.part(gap.place), is_followed=False, remark=", and its update is None")],
-        [
-            Candidate(
-                f"use `{own}`, which skips None.",
-                edits=[replace(site.called, own)],
-                check=NO_UPDATE,
-            )
-        ],
+        [Candidate(summary, edits=[replace(site.called, own)], check=NO_UPDATE)],
         site.called,
         proof=Proof.ROOT,
     )

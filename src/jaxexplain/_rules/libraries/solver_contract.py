@@ -78,13 +78,12 @@ def _too_few_steps(evidence: Evidence, contract: Contract) -> Finding | None:
         edit = set_keyword(contract.site, "max_steps", str(2 ** steps.bit_length()))
         count = f" = {steps:,}" * all(may_show(each, evidence) for each in times)
         what = f"is {limit if is_shown else 'too low'}" if given else f"is left at {limit}"
+        check = "that you want steps this small"
         return Finding(
             f"The solve takes `(t1 - t0) / dt0`{count} fixed steps, and stops at {stated}.",
             [Culprit("max_steps", what)],
             [
-                Candidate(
-                    "allow more steps.", edits=[edit], check="that you want steps this small"
-                ),
+                Candidate("allow more steps.", edits=[edit], check=check),
                 Candidate("take longer steps, with a larger `dt0`."),
             ],
             given.site if given else None,

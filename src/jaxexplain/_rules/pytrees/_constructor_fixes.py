@@ -49,12 +49,9 @@ def constructor_fixes(node: PytreeClass, method: str, is_type_check: bool) -> li
     what = f"`@{(checker.called or checker).brief}`" if checker else "the type checker"
     summary = f"remove {what} from the class, and check the functions that take it instead."
     other = "keep the checks, and make it an `equinox.Module`, which is rebuilt without `__init__`."
+    check = "that nothing relies on the class to refuse a wrong field"
     return [
-        Candidate(
-            summary,
-            edits=[remove(checker)] if checker else [],
-            check="that nothing relies on the class to refuse a wrong field",
-        ),
+        Candidate(summary, edits=[remove(checker)] if checker else [], check=check),
         Candidate(other),
     ]
 

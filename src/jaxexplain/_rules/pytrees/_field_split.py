@@ -96,9 +96,8 @@ def to_data(node: PytreeClass, names: Sequence[str]) -> Candidate:
     """The fix that turns static fields of a node into data."""
     shown, (data, static) = quoted_names(names) or "it", node.carried
     if node.unflatten is None:
-        return Candidate(
-            f"make {shown} a data field, not static.", edits=make_data(node, names), check=AS_DATA
-        )
+        summary = f"make {shown} a data field, not static."
+        return Candidate(summary, edits=make_data(node, names), check=AS_DATA)
     is_known = names and {*names} <= {*static} and node.flatten and node.flatten.is_plain
     kept = [name for name in static if name not in names]
     edits = repacked(node, [*data, *names], kept) if is_known else []

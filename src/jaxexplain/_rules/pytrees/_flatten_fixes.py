@@ -26,11 +26,8 @@ def repair(node: PytreeClass, breach: Breach, values: dict[str, Any]) -> Candida
         case Fault.SIGNATURE if unflatten:
             return _signature(unflatten)
         case Fault.NO_RETURN if unflatten:
-            return Candidate(
-                "return the instance.",
-                edits=_return(unflatten),
-                check="that what it now returns is the finished instance",
-            )
+            check = "that what it now returns is the finished instance"
+            return Candidate("return the instance.", edits=_return(unflatten), check=check)
         case Fault.PARAMETER_ORDER if unflatten:
             edits = _swapped(parameters_of(unflatten)[-2:])
             return Candidate("swap its parameters, to `(aux_data, children)`.", edits=edits)
@@ -71,12 +68,8 @@ def _signature(unflatten: Site) -> Candidate:
         # One that stores into its first parameter takes that for an instance.
         is_method = Binding(unflatten, str(parameters[0].name)).changes
         edits = [] if is_method else [insert_before(unflatten, "@classmethod")]
-        return Candidate(
-            "make it a classmethod.",
-            "@classmethod",
-            edits,
-            check="that it uses its first parameter as the class",
-        )
+        check = "that it uses its first parameter as the class"
+        return Candidate("make it a classmethod.", "@classmethod", edits, check=check)
     lacks_aux = len(parameters) == 1 + bool(is_bound)
     edits = [replace(parameters[-1], f"aux_data, {parameters[-1].text}")] if lacks_aux else []
     return Candidate("give it the parameters `(aux_data, children)`.", edits=edits)

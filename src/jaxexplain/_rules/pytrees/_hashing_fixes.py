@@ -76,17 +76,12 @@ def _with_arrays(found: Unhashable, function: Site | None, site: Site | None) ->
     if suspect.type and (is_needed or suspect.keys) and len(suspect.type.shape) < 2:
         if not suspect.type.shape:
             edits = [append(site, ".item()")] if site else []
-            return Candidate(
-                "pass a Python number.", f"{suspect.path}.item()", edits, check=FEW_VALUES
-            )
+            summary = "pass a Python number."
+            return Candidate(summary, f"{suspect.path}.item()", edits, check=FEW_VALUES)
         edits = [replace(site, f"tuple({atom(site)}.tolist())")] if site and is_needed else []
         summary = "keep it as a tuple, or pass the array as a separate argument that is not static."
-        return Candidate(
-            summary,
-            f"tuple({suspect.path}.tolist())",
-            edits,
-            check="that it takes few values, and that the function can use a tuple for it",
-        )
+        check = "that it takes few values, and that the function can use a tuple for it"
+        return Candidate(summary, f"tuple({suspect.path}.tolist())", edits, check=check)
     summary = f"remove `{root.name}` from the static arguments, so that its arrays are traced."
     edits = no_longer_static(suspect.call, root) if suspect.call else []
     if not suspect.keys and is_users_class(cls) and not is_node_class(cls):
@@ -99,11 +94,8 @@ def _with_arrays(found: Unhashable, function: Site | None, site: Site | None) ->
         )
     kinds = {kind_of(leaf.value) for leaf in islice(leaves(root.value), 1000)}
     is_data = kinds == {Kind.ARRAY} or (cls is np.ndarray and not suspect.keys)
-    return Candidate(
-        summary,
-        edits=edits if is_data and not is_needed else [],
-        check="that the function needs none of it as a Python value",
-    )
+    check = "that the function needs none of it as a Python value"
+    return Candidate(summary, edits=edits if is_data and not is_needed else [], check=check)
 
 
 def _for_a_dict(suspect: Suspect, function: Site | None, site: Site | None) -> Candidate:

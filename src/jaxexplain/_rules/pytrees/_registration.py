@@ -18,12 +18,7 @@ from jaxexplain._rules.pytrees._field_split import Split, quoted_names, split_of
 from jaxexplain._rules.risks import REGISTERED, STATIC
 from jaxexplain._source.class_bodies import body_of
 from jaxexplain._values.kinds import Kind, kind_of
-from jaxexplain._values.records import (
-    contents,
-    declared_fields,
-    holds_array,
-    is_users_class,
-)
+from jaxexplain._values.records import contents, declared_fields, holds_array, is_users_class
 
 MAX_CLASSES = 4
 
@@ -62,12 +57,8 @@ def registration(split: Split, suspect: Suspect) -> Candidate:
         and (edits := library_class(library, split, split.values, split.static))
     ):
         kind = "a" if library.endswith("dataclass") else "a subclass of"
-        return Candidate(
-            f"make `{split.name}` {kind} `{ref(library)}`{split.keeping}.",
-            None,
-            edits,
-            check=REGISTERED,
-        )
+        summary = f"make `{split.name}` {kind} `{ref(library)}`{split.keeping}."
+        return Candidate(summary, None, edits, check=REGISTERED)
     return as_dataclass(split) if is_plain_dataclass(split) else with_methods(split)
 
 
@@ -106,9 +97,5 @@ def with_methods(split: Split, code: str | None = None) -> Candidate:
 
 def _decorated(split: Split, decorator: str, how: str) -> Candidate:
     edits = [insert_before(split.definition, f"@{decorator}")] if split.definition else []
-    return Candidate(
-        f"register `{split.name}` {how}.",
-        f"@{decorator}\nclass {split.name}: ...",
-        edits,
-        check=REGISTERED,
-    )
+    summary = f"register `{split.name}` {how}."
+    return Candidate(summary, f"@{decorator}\nclass {split.name}: ...", edits, check=REGISTERED)

@@ -153,15 +153,9 @@ def _in_nnx(evidence: Evidence, module: Any, name: str, value: Any) -> Finding |
         return None
     node = PytreeClass(type(module), evidence.site)
     wrapper, edits = as_nnx_data(node, name, value)
+    summary = f"mark it as data with `{wrapper}`."
     return Finding(
         f"NNX treats `{node.name}.{name}` as static, but it holds arrays or modules.",
         [Culprit(f"{node.name}.{name}", f"is {describe(value)}")],
-        [
-            Candidate(
-                f"mark it as data with `{wrapper}`.",
-                f"self.{name} = {wrapper}(...)",
-                edits,
-                check=AS_DATA,
-            )
-        ],
+        [Candidate(summary, f"self.{name} = {wrapper}(...)", edits, check=AS_DATA)],
     )

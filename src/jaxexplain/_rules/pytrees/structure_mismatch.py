@@ -75,11 +75,8 @@ def _integer_parameter(mismatch: Mismatch) -> tuple[str, Candidate, bool] | None
     is_index = key.is_attribute and is_used_as_index(name, mismatch.call.site)
     edits = as_floats(made) if made and not is_index else []
     where = f", in `{made.brief}` ({made.where})" if made and not edits else ""
-    floats = Candidate(
-        f"if `{name}` is to be trained, make it of floats{where}.",
-        edits=edits,
-        check=f"that nothing needs `{name}` as integers",
-    )
+    summary = f"if `{name}` is to be trained, make it of floats{where}."
+    floats = Candidate(summary, edits=edits, check=f"that nothing needs `{name}` as integers")
     return why, floats, bool(is_index or (made and made.argument(None, "dtype")))
 
 

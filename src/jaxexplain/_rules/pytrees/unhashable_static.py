@@ -41,7 +41,6 @@ def unhashable_static(evidence: Evidence) -> Finding | None:
     first, what = found[0].suspect, _what(found[0])
     is_gone = first.value is UNKNOWN
     fixes = [_static_further_out(evidence, each.suspect) or make_hashable(each) for each in found]
-
     return Finding(
         f"`{first.root.name}` is static, so JAX has to hash it, and {what} cannot be hashed.",
         [Blame(each.suspect, what.replace("`", "") if is_gone else None) for each in found],
@@ -105,17 +104,11 @@ def _of_a_function(call: Call) -> Finding | None:
             given = next((a for a in call.arguments if a.value is function), unnamed)
             summary = f"wrap it in `{partial}`, which is hashed by identity."
             edits = [wrap(given.site, partial)] if given.site else []
+            check = "that the object does not change: the trace keeps its old values"
             return Finding(
                 f"`{call.title}` has to hash the function that it traces, and cannot.",
                 [Blame(given)],
-                [
-                    Candidate(
-                        summary,
-                        f"{partial}(function)",
-                        edits,
-                        check="that the object does not change: the trace keeps its old values",
-                    )
-                ],
+                [Candidate(summary, f"{partial}(function)", edits, check=check)],
                 given.site,
             )
     return None

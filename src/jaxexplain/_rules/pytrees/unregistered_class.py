@@ -61,7 +61,6 @@ def unregistered_class(evidence: Evidence) -> Finding | None:
         fixes = [static, _keep_outside(first)]
     else:
         register = register_all(suspects, split)
-
         is_constant = static and (is_a(first.value, enum.Enum) or is_frozen(cls))
         fixes = [static, register] if is_constant else [register, static]
     if is_a(first.value, enum.Enum):
@@ -148,9 +147,6 @@ def _namedtuple(split: Split) -> Candidate:
     ]
     edits = [replace(maker, "Record") for maker in makers]
     edits += [define_above(maker, code) for maker in sorted(makers, key=lambda m: m.line)[:1]]
-    return Candidate(
-        "use a namedtuple, which is a pytree with the same attributes.",
-        code,
-        edits,
-        check="that all its fields may be traced, and that nothing assigns to one",
-    )
+    summary = "use a namedtuple, which is a pytree with the same attributes."
+    check = "that all its fields may be traced, and that nothing assigns to one"
+    return Candidate(summary, code, edits, check=check)

@@ -31,17 +31,12 @@ def uneven_partition(evidence: Evidence, call: Call) -> Finding | None:
     if placement.is_too_long:
         fitting = spec_text(placement.spec[: len(shape)])
         summary = f"give it a spec of its own, {fitting}. What a spec leaves out is replicated."
+        check = "that the data is split as you intend"
         return Finding(
             f"`{name}` has shape {shape}, but its spec {spec} is for an array with at least "
             f"{counted(len(placement.spec), 'dimension')}.",
             culprits,
-            [
-                Candidate(
-                    summary,
-                    edits=_shortened(call, array, len(shape)),
-                    check="that the data is split as you intend",
-                )
-            ],
+            [Candidate(summary, edits=_shortened(call, array, len(shape)), check=check)],
             site,
             proof=Proof.ROOT,
         )

@@ -117,18 +117,13 @@ def _passed_twice(evidence: Evidence) -> Finding | None:
             a, b = (each.name + "".join(map(str, each.keys)) for each in (first, array))
             named = [site for site in array.expressions if site.path][:1]
             edits = [replace(site, _copy(site.text, array.value)) for site in named]
+            summary = "give each its own buffer."
+            check = "that the two are meant to start out equal"
             return Finding(
                 f"`{a}` and `{b}` are one array. A call cannot donate a buffer that it is also "
                 "given a second time.",
                 [Blame(array, f"the same {array.type} as `{a}`")],
-                [
-                    Candidate(
-                        "give each its own buffer.",
-                        _copy("...", array.value),
-                        edits,
-                        check="that the two are meant to start out equal",
-                    )
-                ],
+                [Candidate(summary, _copy("...", array.value), edits, check=check)],
                 proof=Proof.ROOT,
             )
     return None

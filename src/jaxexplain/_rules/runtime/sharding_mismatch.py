@@ -112,21 +112,15 @@ def _unknown_axis(evidence: Evidence, call: Call) -> Finding | None:
         has = f"{owner} has only {listing([shown(axis, evidence) for axis in known])}"
         is_clear = len(known) == 1 and may_show(known[0], evidence)
         edits = [replace(c, quoted(known[0], c)) for c in literals if is_clear]
-        fix = Candidate(
-            f"use the name that {owner} has, or rename that axis.",
-            edits=edits,
-            check="that this is the axis you mean",
-        )
+        summary = f"use the name that {owner} has, or rename that axis."
+        fix = Candidate(summary, edits=edits, check="that this is the axis you mean")
     else:
         has = f"{owner} has no `axis_name`"
         application = application_of(parallel[0]) if parallel else None
         edits = [set_option(application, "axis_name", quoted(name, site), 1)] if application else []
-        fix = Candidate(
-            "name the mapped axis.",
-            f"{ref('jax.pmap')}(f, axis_name={name!r})",
-            edits,
-            check="that this is the axis you mean",
-        )
+        summary = "name the mapped axis."
+        check = "that this is the axis you mean"
+        fix = Candidate(summary, f"{ref('jax.pmap')}(f, axis_name={name!r})", edits, check=check)
     return Finding(
         f"There is no axis {name!r}: {has}.",
         [Culprit(repr(name), f"is not an axis of {owner}")],

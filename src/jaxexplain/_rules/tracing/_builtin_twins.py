@@ -33,17 +33,13 @@ def array_form(call: Site, use: TracedUse) -> Candidate:
             f"compare inside JAX: compute an array of the keys, and index with its `{finder}`."
         )
     check = joined(*(_difference(each, use) for each in [call, *found]))
-    return Candidate(
-        f"use `{found[call][0]}`, which compares inside JAX.",
-        edits=[edit for _, edit in found.values()],
-        check=check,
-    )
+    summary = f"use `{found[call][0]}`, which compares inside JAX."
+    return Candidate(summary, edits=[edit for _, edit in found.values()], check=check)
 
 
 def _difference(call: Site, use: TracedUse) -> str:
     """Where the array form may give something else than Python's function."""
     name = next(name for name in _OF_ONE if call.calls(f"builtins.{name}"))
-
     if name == "sorted":
         return "that no value is NaN, and that an array will do for the list"
     if name in ("any", "all"):

@@ -42,7 +42,6 @@ def keep_static(inputs: Sequence[Input]) -> Candidate | None:
     remedies = [*filter(None, found)]
     if len(remedies) != len(found) or len(remedies) == 1:
         return found[0] if len(found) == 1 else None
-
     summary = f"{remedies[-1].summary} Do the same in each transformation that it passes through."
     return changed(together(remedies), summary=summary, code=remedies[-1].code)
 
@@ -80,9 +79,8 @@ def _as_static(call: Call, arguments: list[Value]) -> Candidate | None:
 def _converted(call: Call, arguments: list[Value], builtin: str) -> Candidate | None:
     edits = [wrap(argument.site, builtin) for argument in arguments if argument.site]
     if call.package == "equinox":
-        return Candidate(
-            f"pass a Python {builtin}: Equinox traces only arrays.", edits=edits, check=FEW_VALUES
-        )
+        summary = f"pass a Python {builtin}: Equinox traces only arrays."
+        return Candidate(summary, edits=edits, check=FEW_VALUES)
     found = _as_static(call, arguments)
     summary = f"pass a Python {builtin}, and {found and found.summary}"
     return found and changed(found, summary=summary, edits=found.edits and [*found.edits, *edits])

@@ -84,12 +84,8 @@ def _look_up_in_jax(lookup: Site, table: Site, key: Site) -> Candidate:
         tests = f"[{atom(key)} == each for each in {table.text}]"
         code = f"{ref('jax.numpy.select')}({tests}, {listed}, {default})"
         summary = f"compare it with every key. One that is not in the table gives `{default}`."
-        return Candidate(
-            summary,
-            code,
-            [] if is_rows else [replace(lookup, code)],
-            check=f"that a key which is not in the table may give `{default}`",
-        )
+        check = f"that a key which is not in the table may give `{default}`"
+        return Candidate(summary, code, [] if is_rows else [replace(lookup, code)], check=check)
     return Candidate(
         f"stack the entries into arrays and index those, or pick with `{_SWITCH}`. "
         "If they are not numbers, return the index and look it up outside the traced function.",

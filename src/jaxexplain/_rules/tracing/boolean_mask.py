@@ -83,16 +83,9 @@ def _sized_by_values(evidence: Evidence, demand: Demand) -> Finding:
     masking = Candidate(f"keep the shape, and blank the other items with `{_WHERE}(mask, x, 0)`.")
     if site and call and call.name == "delete":
         edits = [add_argument(site, "assume_unique_indices=True")]
-        return use.finding(
-            message,
-            [
-                Candidate(
-                    "promise that no index repeats.",
-                    edits=edits,
-                    check="that none does: JAX takes your word for it",
-                )
-            ],
-        )
+        summary = "promise that no index repeats."
+        check = "that none does: JAX takes your word for it"
+        return use.finding(message, [Candidate(summary, edits=edits, check=check)])
     if not (option and site and call):
         return use.finding(message, [static, masking])
     gives_tuple = call.name in ("where", "nonzero")  # with an array for each axis
@@ -103,15 +96,9 @@ def _sized_by_values(evidence: Evidence, demand: Demand) -> Finding:
             return use.finding(message, [Candidate(_UPDATE, edits=edits)])
     if option == "size" and _takes_first(site, 1 + gives_tuple):
         summary = "only the first is used, so ask for one. If there is none, it is `fill_value`, 0."
+        check = "that there always is one: 0 is a position too"
         return use.finding(
-            message,
-            [
-                Candidate(
-                    summary,
-                    edits=[add_argument(site, "size=1")],
-                    check="that there always is one: 0 is a position too",
-                )
-            ],
+            message, [Candidate(summary, edits=[add_argument(site, "size=1")], check=check)]
         )
     padded = " The rest is padded with `fill_value`." * (option == "size")
     summary = f"say how large the result is with `{option}=`, a Python int.{padded}"

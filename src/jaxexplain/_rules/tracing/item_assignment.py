@@ -22,13 +22,7 @@ from jaxexplain._source.definitions import returns
 from jaxexplain._source.functions import Function
 from jaxexplain._source.imports import called_name, host_name
 from jaxexplain._source.indexing import Indexing
-from jaxexplain._source.operands import (
-    assigned,
-    is_declared_shared,
-    is_self,
-    parts_of,
-    root_of,
-)
+from jaxexplain._source.operands import assigned, is_declared_shared, is_self, parts_of, root_of
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import is_jax_array
 from jaxexplain._values.objects import attribute, is_a
@@ -86,16 +80,11 @@ def _read_only_view(array: Site) -> Finding | None:
     viewed = base.obj if type(base) is memoryview else base
     if not (given and made.called and (is_jax_array(given.value) or is_jax_array(viewed))):
         return None
+    check = "that the JAX array is not meant to change: only the copy does"
     return Finding(
         f"`{array.brief}` is a view of a JAX array, so it is read-only too.",
         [Blame(Value(array.brief, array.value, array))],
-        [
-            Candidate(
-                "make a copy.",
-                edits=[replace(made.called, ref("numpy.array"))],
-                check="that the JAX array is not meant to change: only the copy does",
-            )
-        ],
+        [Candidate("make a copy.", edits=[replace(made.called, ref("numpy.array"))], check=check)],
     )
 
 

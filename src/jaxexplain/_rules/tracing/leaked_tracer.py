@@ -138,11 +138,8 @@ def _in_library(
     )
     if found := stateful.own_form(library, uses[0]):
         summary = f"use `{found[0]}`, which carries {state} through."
-        remedy = Candidate(
-            summary,
-            edits=found[1] if len(uses) == 1 else [],
-            check=f"that every change to {state} inside it is meant to last",
-        )
+        check = f"that every change to {state} inside it is meant to last"
+        remedy = Candidate(summary, edits=found[1] if len(uses) == 1 else [], check=check)
     first = Candidate("call the module once before it, so that its parameters are made outside.")
     return Finding(
         f"{f'`{function}`' if function else 'The body'} changes {state} inside JAX's own "

@@ -14,11 +14,7 @@ from jaxexplain._evidence.concrete_needs import SIZE_OPTIONS, Demand, Need, dema
 from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.trail import origin
-from jaxexplain._libraries.counterparts import (
-    ADVICE,
-    counterpart_of,
-    namesake_of,
-)
+from jaxexplain._libraries.counterparts import ADVICE, counterpart_of, namesake_of
 from jaxexplain._libraries.substitutions import Substitution, edits_for
 from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.risks import AT_UPDATE, IN_RANGE, joined, narrowed, what_is_lost
@@ -85,10 +81,9 @@ def _use_twins(call: Site, use: TracedUse) -> Candidate | None:
         for check, swap in reversed(checks.items())
     ]
     more = " The same goes for the other calls here that get a traced value." * bool(others)
+    summary = f"use `{ref(own.twin)}`, which JAX can trace.{more}"
     return Candidate(
-        f"use `{ref(own.twin)}`, which JAX can trace.{more}",
-        edits=[*edits_for(swaps), *kept],
-        check=joined(*named, narrowed(), _CALLERS),
+        summary, edits=[*edits_for(swaps), *kept], check=joined(*named, narrowed(), _CALLERS)
     )
 
 
@@ -173,18 +168,12 @@ def _store(evidence: Evidence, demand: Demand, store: Indexing) -> Finding:
     use = TracedUse(evidence, demand, [*filter(None, [given_to(store.site)]), store.index])
     stores = stores_like(store)
     edits = updates(stores) if made and made.function else []
-
     if made and edits:
         swap = Substitution.of(made)
         edits.append(swap.edit() if swap else wrap(made, _CONVERT))
-
     code = f"{array.code} = {_CONVERT}({array.code}).at[{store.index.code}].set(...)"
-    fix = Candidate(
-        "make it with `jax.numpy`, and update it with `.at[...]`.",
-        code,
-        edits,
-        check=joined(AT_UPDATE, narrowed()),
-    )
+    summary = "make it with `jax.numpy`, and update it with `.at[...]`."
+    fix = Candidate(summary, code, edits, check=joined(AT_UPDATE, narrowed()))
     return use.finding(
         f"`{array.brief}` is a NumPy array, which cannot take {use.subject}: that is {use.traced}.",
         [fix],

@@ -112,11 +112,8 @@ def _compare_with_none(test: Site) -> Candidate | None:
     default = default_of(store) if store and store.is_a(forms.Parameter) else None
     if default is None or default.literal is not None:
         return None
-    return Candidate(
-        "compare it with `None`.",
-        edits=[replace_operand(test, code)],
-        check="that a zero is to count as given",
-    )
+    check = "that a zero is to count as given"
+    return Candidate("compare it with `None`.", edits=[replace_operand(test, code)], check=check)
 
 
 def _rewrite(asker: Site, test: Site, use: TracedUse) -> Candidate:
@@ -133,27 +130,21 @@ def _rewrite(asker: Site, test: Site, use: TracedUse) -> Candidate:
             )
         case forms.While():
             example = f"state = {_LOOP}(keep_going, body, state)  # keep_going returns {code}"
-            return Candidate(
-                f"write the loop with `{_LOOP}`.", example, as_jax_loop(asker), check=SAME_TYPES
-            )
+            summary = f"write the loop with `{_LOOP}`."
+            return Candidate(summary, example, as_jax_loop(asker), check=SAME_TYPES)
         case forms.If() | forms.Conditional():
             return _select(asker, code, use)
         case forms.Call():
             return array_form(asker, use)
         case forms.Logical("or", [first, other]) if not is_boolean(other):
             code = f"{_WHERE}({first.text} != 0, {first.text}, {other.text})"
-            return Candidate(
-                f"choose with `{_WHERE}`.", edits=[replace(test, code)], check=_BOTH_RUN
-            )
+            summary = f"choose with `{_WHERE}`."
+            return Candidate(summary, edits=[replace(test, code)], check=_BOTH_RUN)
     if not logical_operator(test):
         return Candidate(f"keep every item, and blank those that fail the test with `{_WHERE}`.")
     summary = "use the elementwise operators: `&` for `and`, `|` for `or`, `logical_not` for `not`."
-    return Candidate(
-        summary,
-        code,
-        _with_later_tests(replace(test, code), use),
-        check="that each operand is a bool, and can be computed on any input: none is skipped now",
-    )
+    check = "that each operand is a bool, and can be computed on any input: none is skipped now"
+    return Candidate(summary, code, _with_later_tests(replace(test, code), use), check=check)
 
 
 def _select(asker: Site, test: str, use: TracedUse) -> Candidate:

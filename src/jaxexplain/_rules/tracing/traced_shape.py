@@ -72,12 +72,8 @@ def _loop(call: Site, use: TracedUse) -> Candidate:
         )
     bounds = ", ".join(["0", *(part.code for part in arguments_of(call)[:2])][-2:])
     code = f"state = {_LOOP}({bounds}, body, state)"
-    return Candidate(
-        f"use `{_LOOP}`, whose bounds may be traced.",
-        code,
-        as_jax_loop(call.parent),
-        check=SAME_TYPES,
-    )
+    summary = f"use `{_LOOP}`, whose bounds may be traced."
+    return Candidate(summary, code, as_jax_loop(call.parent), check=SAME_TYPES)
 
 
 def _fixed_size(use: TracedUse) -> Candidate:

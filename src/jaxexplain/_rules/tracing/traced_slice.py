@@ -81,9 +81,8 @@ def _fixed_width(sliced: Indexing) -> Candidate | None:
         )
         how = "index with the start plus a range, like `dynamic_slice` or `dynamic_update_slice`."
     windows = map(as_window, Indexing.within(sliced.site.function or sliced.site))
-    return Candidate(
-        f"its length is fixed, so {how}", edits=apart(filter(None, windows)), check=check
-    )
+    summary = f"its length is fixed, so {how}"
+    return Candidate(summary, edits=apart(filter(None, windows)), check=check)
 
 
 def _masked(sliced: Indexing) -> Candidate:

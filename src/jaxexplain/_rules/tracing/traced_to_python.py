@@ -72,12 +72,8 @@ def _print_at_run_time(site: Site, use: TracedUse) -> Candidate | None:
     call = next((each for each in calls if each.calls("builtins.print")), None)
     summary = f"print it at run time with `{_PRINT}`. Python code here runs once, during tracing."
     if call and (code := as_debug_print(call)):
-        return Candidate(
-            summary,
-            code,
-            [replace(call, code)],
-            check="that it may print later than the lines round it, and out of order",
-        )
+        check = "that it may print later than the lines round it, and out of order"
+        return Candidate(summary, code, [replace(call, code)], check=check)
     shown = use.parts[0].code if use.parts else "..."
     return Candidate(summary, f'{_PRINT}("{{}}", {shown})') if call or is_text(site) else None
 

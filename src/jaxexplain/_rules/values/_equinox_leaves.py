@@ -36,12 +36,8 @@ def _filter_model(suspect: Suspect) -> Candidate:
     if call and call.package == "optax" and suspect.site:
         template = f"{ref('equinox.filter')}({{}}, {is_array})"
         fix = rewritten([suspect.root], "give the optimiser only the model's arrays.", template)
-        return Candidate(
-            fix.summary,
-            fix.code,
-            fix.edits,
-            check="that the gradients have the same leaves: filter both alike",
-        )
+        check = "that the gradients have the same leaves: filter both alike"
+        return Candidate(fix.summary, fix.code, fix.edits, check=check)
     return Candidate(
         "split the model: pass its arrays through JAX, and close over the rest.",
         f"arrays, rest = {ref('equinox.partition')}(model, {is_array})\n"

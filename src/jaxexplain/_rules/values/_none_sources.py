@@ -58,7 +58,6 @@ def _copying(call: Site, method: Site, owner: Site) -> Candidate:
         return Candidate(summary, code, [replace(call, code)], check=_UNTOUCHED)
     if call.method == "shuffle":
         edits = [] if owner.is_one_of("random") else [replace(method, f"{owner.text}.permutation")]
-        return Candidate(
-            "use `permutation`, which returns a shuffled copy.", edits=edits, check=_UNTOUCHED
-        )
+        summary = "use `permutation`, which returns a shuffled copy."
+        return Candidate(summary, edits=edits, check=_UNTOUCHED)
     return Candidate(f"call it on a line of its own, and go on with `{owner.brief}` itself.")

@@ -41,13 +41,8 @@ def callable_leaf(evidence: Evidence) -> Finding | None:
     message = refusal(first, "a class" if is_class else "a function")
     notes = [static_advice_note(evidence, first)]
     if _is_uncalled_method(first):
-        fix = converted(
-            suspects,
-            _CALL_IT,
-            "{}()",
-            at_origin=True,
-            check="that its result is meant, with no arguments",
-        )
+        check = "that its result is meant, with no arguments"
+        fix = converted(suspects, _CALL_IT, "{}()", at_origin=True, check=check)
         return blame(suspects, message, [fix], what=lambda _: "a method, not called", notes=notes)
     if first.role in (Role.OPERAND, Role.ELEMENT):
         fix = Candidate(_CALL_IT, f"{short_name(first)}(...)")

@@ -101,9 +101,7 @@ def _unpack(suspect: Suspect) -> Candidate | None:
         return Candidate(summary, f"{calls[0].code}[0]")
     names = target.name + ", _" * (len(suspect.value) - 1)
     is_first = [i for i, item in enumerate(suspect.value) if kind_of(item) is Kind.ARRAY] == [0]
+    check = "that the first value is the one you mean, and that the others can be dropped"
     return Candidate(
-        summary,
-        f"{names} = {calls[0].code}",
-        [replace(target, names)] * is_first,
-        check="that the first value is the one you mean, and that the others can be dropped",
+        summary, f"{names} = {calls[0].code}", [replace(target, names)] * is_first, check=check
     )

@@ -90,11 +90,8 @@ def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Candidate]:
     if is_a(value, np.ma.MaskedArray):
         skip = f"skip them with `{ref('jax.numpy.nanmean')}` and its like."
         template = f"{{}}.filled({ref('numpy.nan')})"
-        filled = convert(
-            f"fill the masked entries with NaN, and {skip}",
-            template,
-            check="that all that reads it skips NaN",
-        )
+        check = "that all that reads it skips NaN"
+        filled = convert(f"fill the masked entries with NaN, and {skip}", template, check=check)
         code = first.receiver or evidence.site
         skips_nans = code and any("nan" in (call.method or "") for call in code.walk(forms.Call))
         both = f"{name}.filled(0), {ref('numpy.ma.getmaskarray')}({name})"
@@ -103,20 +100,12 @@ def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Candidate]:
     if package_of(type(value)) == "scipy":
         bcoo = f"{ref('jax.experimental.sparse.BCOO')}.from_scipy_sparse({name})"
         sparse = Candidate("keep it sparse, in JAX's own format.", bcoo)
-        dense = convert(
-            "make it dense, since it is small.",
-            "{}.toarray()",
-            check="that no `*` or `**` on it means a matrix product: now they go item by item",
-        )
+        check = "that no `*` or `**` on it means a matrix product: now they go item by item"
+        dense = convert("make it dense, since it is small.", "{}.toarray()", check=check)
         return [dense, sparse] if np.prod(value.shape, dtype=float) <= 1e6 else [sparse]
     if package_of(type(value)) == "torch":
-        return [
-            convert(
-                "convert it.",
-                "{}.detach().cpu().numpy()",
-                check="that no gradient has to flow back into PyTorch",
-            )
-        ]
+        check = "that no gradient has to flow back into PyTorch"
+        return [convert("convert it.", "{}.detach().cpu().numpy()", check=check)]
     if (columns := column_dtypes(value)) is None:
         return [convert("convert it to an array.", ref("numpy.asarray") + "({})")]
     is_table = is_instance_of(value, "pandas.DataFrame")
@@ -126,11 +115,10 @@ def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Candidate]:
         return [Candidate(summary, f"{name}.{how}")]
     if is_table and _is_read_by_column(first):
         summary = "pass a dict of its columns, which the function can index in the same way."
+        check = "that the function needs neither its index nor a table's methods"
         return [
             convert(
-                summary,
-                "{name: column.to_numpy() for name, column in {}.items()}",
-                check="that the function needs neither its index nor a table's methods",
+                summary, "{name: column.to_numpy() for name, column in {}.items()}", check=check
             )
         ]
     dtypes = columns.values()
@@ -140,8 +128,8 @@ def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Candidate]:
     if first.role is Role.OPERAND and len(given) == 1:
         lost = what_is_lost(attempt(value.to_numpy), skips_nans=True) if is_plain else None
         whole = "that all of it is meant at once: pandas reduces column by column" * is_table
-        check = joined(lost, whole, _UNLABELLED)
-        return [convert("take its values as an array.", template, check=check)]
+        summary = "take its values as an array."
+        return [convert(summary, template, check=joined(lost, whole, _UNLABELLED))]
     summary = "take its values as an array. That drops the labels, so check their order."
     return [convert(summary, template)]
 

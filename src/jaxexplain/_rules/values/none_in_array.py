@@ -66,13 +66,9 @@ def _account(
     if call and call.name in CONVERTERS and call.site == made.parent and (n := _placeholders(made)):
         given = ", ".join([n.text, *arguments_of(made.parent)[1:]])
         edits = [replace(made.parent, f"{zeros}({given})")]
+    summary = f"preallocate with a number: `{zeros}` or `{ref('jax.numpy.full')}`."
     return f"`{made.brief}` preallocates with None, but an array cannot have empty slots.", [
-        Candidate(
-            f"preallocate with a number: `{zeros}` or `{ref('jax.numpy.full')}`.",
-            None,
-            edits,
-            check="that every slot is filled later, or may stay 0",
-        ),
+        Candidate(summary, None, edits, check="that every slot is filled later, or may stay 0"),
         Candidate(f"collect the items in a list, and `{ref('jax.numpy.stack')}` it at the end."),
     ]
 

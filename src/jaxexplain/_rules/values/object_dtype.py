@@ -103,9 +103,8 @@ def _one_object(suspects: list[Suspect], held: Any) -> tuple[str, list[Candidate
         return f"{holds}, because NumPy does not iterate over one", [fix]
     why = ", which is how `np.load` gives back a pickled dict" if is_a(held, dict) else ""
     summary = f"take the {type(held).__name__} out with `.item()`."
-    fix = converted(
-        suspects, summary, "{}.item()", at_origin=True, check="that it always holds one object"
-    )
+    check = "that it always holds one object"
+    fix = converted(suspects, summary, "{}.item()", at_origin=True, check=check)
     return holds + why, [fix if is_node(held) else advice(fix)]
 
 
@@ -117,9 +116,8 @@ def _rows(suspects: list[Suspect], contents: Contents) -> tuple[str, list[Candid
     summary, code = "stack the rows into one numeric array.", ref("numpy.stack") + "({})"
     if contents.array.ndim > 1:
         code = ref("numpy.array") + "({}.tolist())"
-    fix = converted(
-        suspects, summary, code, check="that the rows always have one shape", at_origin=True
-    )
+    check = "that the rows always have one shape"
+    fix = converted(suspects, summary, code, check=check, at_origin=True)
     return f"{counted(len(shapes), 'separate row')}, all of shape {shapes[0]}", [fix]
 
 
@@ -164,12 +162,8 @@ def _instances(suspects: list[Suspect], one: Any, ndim: int) -> tuple[str, list[
         columns = "\n".join(f"{f} = {array}([item.{f} for item in {name}])" for f in fields[:4])
         return holds, [Candidate("make one array for each numeric field.", columns), register]
     summary = f"build the array from their one numeric field, `.{fields[0]}`."
-    fix = converted(
-        suspects,
-        summary,
-        f"{array}([item.{fields[0]} for item in {{}}])",
-        check=f"that `.{fields[0]}` is the value you mean",
-    )
+    check = f"that `.{fields[0]}` is the value you mean"
+    fix = converted(suspects, summary, f"{array}([item.{fields[0]} for item in {{}}])", check=check)
     return holds, [fix if suspects[0].kind is Kind.OBJECT_ARRAY else advice(fix), register]
 
 

@@ -63,12 +63,9 @@ def _for_dtype(suspects: list[Suspect]) -> tuple[str, list[Candidate]]:
         def split(site: Site) -> Edit | None:
             return rewrite(site, code) if site.path and suspects[0].role is Role.LEAF else None
 
+        check = "that the function reads it only by the names of its fields"
         fix = converted(
-            suspects,
-            "make it a dict with one array per field.",
-            code,
-            split,
-            check="that the function reads it only by the names of its fields",
+            suspects, "make it a dict with one array per field.", code, split, check=check
         )
         fields = listing(list(dtype.names), 6)
         return f"has a structured dtype (fields {fields}), which JAX lacks", [fix]
