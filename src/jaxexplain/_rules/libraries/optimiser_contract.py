@@ -10,17 +10,17 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._libraries import equinox, hyperparameters, optimiser_updates
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
+from jaxexplain._rules.risks import NO_SCHEDULE, NO_UPDATE
 from jaxexplain._rules.wording import listing
 from jaxexplain._source.operands import arguments_of
 from jaxexplain._values.array_trees import shapes_agree, type_differences
 from jaxexplain._values.arrays import is_array
-from jaxexplain._values.differences import Difference
 from jaxexplain._values.kinds import Kind, describe
 from jaxexplain._values.objects import attribute, is_instance_of
 from jaxexplain._values.trees import is_node, key_text
 
 
-@rule("optimiser-contract", check="that the leaves with no update are meant to stay as they are")
+@rule("optimiser-contract")
 def optimiser_contract(evidence: Evidence) -> Finding | None:
     if found := _masked_out(evidence) or _taken_for_schedule(evidence) or _train_state(evidence):
         return found
@@ -60,10 +60,7 @@ def _unknown_label(evidence: Evidence) -> Finding | None:
         [Culprit(name + p.suffix, f"is labelled {key_text(p.value)}") for p in places[:3]],
         [
             Candidate("give those parameters one of these labels."),
-            Candidate(
-                "add one for it. This freezes them:",
-                f"{ref('optax.set_to_zero')}()",
-            ),
+            Candidate("add one for it. This freezes them:", f"{ref('optax.set_to_zero')}()"),
         ],
         proof=Proof.ROOT,
     )
@@ -82,25 +79,15 @@ def _equinox_model(evidence: Evidence) -> Finding | None:
     if gap is None:
         return None
     own = ref("equinox.apply_updates")
+    summary = f"use `{own}`, which skips None."
     return Finding(
         f"`{updates.path}` has None where `{model.path}` has a leaf that is not trained, and "
         "`optax.apply_updates` adds to every leaf.",
         [Blame(model.part(gap.place), is_followed=False, remark=", and its update is None")],
-        [
-            Candidate(
-                f"use `{own}`, which skips None.",
-                edits=[replace(site.called, own)],
-                is_meant=all(_is_no_array_and_skipped(each) for each in found),
-            )
-        ],
+        [Candidate(summary, edits=[replace(site.called, own)], check=NO_UPDATE)],
         site.called,
         proof=Proof.ROOT,
     )
-
-
-def _is_no_array_and_skipped(difference: Difference) -> bool:
-    """Where dtypes differ, Optax keeps the parameter's and Equinox does not."""
-    return difference.right is None and not is_array(difference.left)
 
 
 def _gradient_of_another(evidence: Evidence) -> Finding | None:
@@ -174,6 +161,6 @@ def _taken_for_schedule(evidence: Evidence) -> Finding | None:
         "`inject_hyperparams` takes every callable argument for a schedule, and calls it with the "
         "step's number.",
         [Culprit(name or "", "is callable, and is no schedule")],
-        [Candidate("list it in `static_args`.", *found, check="that it never has to change")],
+        [Candidate("list it in `static_args`.", *found, check=NO_SCHEDULE)],
         proof=Proof.ROOT,
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,7 +14,7 @@ from jaxexplain._guard import attempt
 from jaxexplain._rules.blame import blame, static_advice_note
 from jaxexplain._rules.conversion import advice, converted, short_name
 from jaxexplain._rules.finding import Finding, rule
-from jaxexplain._rules.values._contents import what_is_lost
+from jaxexplain._rules.risks import joined, what_is_lost
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
 from jaxexplain._values.arrays import is_tracer
@@ -25,9 +24,10 @@ from jaxexplain._values.tables import column_dtypes, is_numeric
 from jaxexplain._values.trees import Place
 
 _SPARSE = "jax.experimental.sparse.JAXSparse"
+_UNLABELLED = "that nothing relies on its labels, or on more than its values"
 
 
-@rule("foreign-array", check="that nothing relies on its labels, or on more than its values")
+@rule("foreign-array")
 def foreign_array(evidence: Evidence) -> Finding | None:
     if sparse := _sparse_operand(evidence):
         return sparse
@@ -85,12 +85,13 @@ def _describe(suspect: Suspect) -> str:
 
 
 def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Candidate]:
-    first, convert = suspects[0], partial(converted, evidence, suspects)
+    first, convert = suspects[0], partial(converted, suspects, check=_UNLABELLED)
     value, name = first.value, short_name(first)
     if is_a(value, np.ma.MaskedArray):
         skip = f"skip them with `{ref('jax.numpy.nanmean')}` and its like."
         template = f"{{}}.filled({ref('numpy.nan')})"
-        filled = convert(f"fill the masked entries with NaN, and {skip}", template)
+        check = "that all that reads it skips NaN"
+        filled = convert(f"fill the masked entries with NaN, and {skip}", template, check=check)
         code = first.receiver or evidence.site
         skips_nans = code and any("nan" in (call.method or "") for call in code.walk(forms.Call))
         both = f"{name}.filled(0), {ref('numpy.ma.getmaskarray')}({name})"
@@ -99,14 +100,12 @@ def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Candidate]:
     if package_of(type(value)) == "scipy":
         bcoo = f"{ref('jax.experimental.sparse.BCOO')}.from_scipy_sparse({name})"
         sparse = Candidate("keep it sparse, in JAX's own format.", bcoo)
-        dense = convert(
-            "make it dense, since it is small.",
-            "{}.toarray()",
-            is_meant=_is_only_read(first, evidence),
-        )
+        check = "that no `*` or `**` on it means a matrix product: now they go item by item"
+        dense = convert("make it dense, since it is small.", "{}.toarray()", check=check)
         return [dense, sparse] if np.prod(value.shape, dtype=float) <= 1e6 else [sparse]
     if package_of(type(value)) == "torch":
-        return [convert("convert it.", "{}.detach().cpu().numpy()")]
+        check = "that no gradient has to flow back into PyTorch"
+        return [convert("convert it.", "{}.detach().cpu().numpy()", check=check)]
     if (columns := column_dtypes(value)) is None:
         return [convert("convert it to an array.", ref("numpy.asarray") + "({})")]
     is_table = is_instance_of(value, "pandas.DataFrame")
@@ -116,15 +115,21 @@ def _fixes(evidence: Evidence, suspects: list[Suspect]) -> list[Candidate]:
         return [Candidate(summary, f"{name}.{how}")]
     if is_table and _is_read_by_column(first):
         summary = "pass a dict of its columns, which the function can index in the same way."
-        return [convert(summary, "{name: column.to_numpy() for name, column in {}.items()}")]
+        check = "that the function needs neither its index nor a table's methods"
+        return [
+            convert(
+                summary, "{name: column.to_numpy() for name, column in {}.items()}", check=check
+            )
+        ]
     dtypes = columns.values()
     is_plain = len(set(map(str, dtypes))) == 1 and all(is_a(d, np.dtype) for d in dtypes)
     template = "{}.to_numpy()" if is_plain else "{}.to_numpy(dtype=float)"
     given = [argument for argument in first.call.arguments if argument.site] if first.call else []
     if first.role is Role.OPERAND and len(given) == 1:
         lost = what_is_lost(attempt(value.to_numpy), skips_nans=True) if is_plain else None
-        fix = convert("take its values as an array.", template, is_meant=is_plain and not lost)
-        return [replace(fix, check=lost)]
+        whole = "that all of it is meant at once: pandas reduces column by column" * is_table
+        summary = "take its values as an array."
+        return [convert(summary, template, check=joined(lost, whole, _UNLABELLED))]
     summary = "take its values as an array. That drops the labels, so check their order."
     return [convert(summary, template)]
 
@@ -133,9 +138,3 @@ def _is_read_by_column(suspect: Suspect) -> bool:
     labels = [name for name in suspect.value.columns if type(name) is str]
     written = suspect.receiver.walk(forms.Literal) if suspect.receiver else ()
     return any(key.literal in labels and key.parent.is_a(forms.Subscript) for key in written)
-
-
-def _is_only_read(suspect: Suspect, evidence: Evidence) -> bool:
-    """Whether it is converted for one operation. On a sparse matrix, `*` meant another."""
-    is_product = getattr(evidence.site and evidence.site.form, "operator", "") in ("*", "**")
-    return suspect.role is Role.OPERAND and not is_product
