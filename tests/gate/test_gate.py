@@ -137,7 +137,7 @@ def test_a_new_axis_that_only_happens_to_fit_is_no_patch(run):
         weigh(jnp.ones((3, 4)), jnp.ones(3))
     """)
     assert "new axis" in outcome.fix.summary
-    assert [fix.code for fix in outcome.diagnosis.fixes] == ["weights[:, None]", "(4, 3)"]
+    assert [fix.code for fix in outcome.diagnosis.fixes] == ["weights[:, None]"]
     assert not any(fix.diff for fix in outcome.diagnosis.fixes)
 
 

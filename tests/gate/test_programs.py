@@ -39,7 +39,6 @@ REPAIRED = {
     "cmath-sqrt": ("complex", ""),
     "devicearray-type-is": ("isinstance(", ""),
     "haiku-while-init": ("hk.running_init()", ""),
-    "index-made-float": ("(jnp.int32(1), jnp.int32(0))", ""),
     "issubsctype": ("issubdtype(x.dtype", ""),
     "keyarray-isinstance": ("prng_key", ""),
     "map-listed-too-early": ("jnp.array(list(scaled))", "GOT [10 20 30]"),
@@ -53,6 +52,7 @@ REPAIRED = {
     "store-numpy-caller": (".at[0]", "OUT [0. 2.]"),
 }
 ADVISED = {
+    "index-made-float": "int32",
     "endless-iterator-listed": "take the next",
     "id-print-import": "jax.debug.print",
     "map-coordinates": "order",

@@ -180,3 +180,28 @@ def test_a_name_that_a_library_has_dropped(program, today, run):
         pytest.skip("this version has it")
     assert outcome.cause == "removed-api" and today in outcome.fix.summary
     assert old.exists(today)
+
+
+@pytest.mark.parametrize(
+    ("program", "is_safe"),
+    [
+        ("jax.tree_map(abs, [1])", True),
+        ("jnp.product(jnp.ones(2)) + jnp.alltrue(jnp.ones(2))", True),
+        ("from jax import tree\ndef f(tree): return jax.tree_leaves(tree)\nf([1])", True),
+        ("jnp.clip(jnp.ones(2), a_min=0)", True),
+        ("jnp.product(jnp.ones(2)) + jnp.in1d(jnp.ones(2), jnp.ones(2))", False),
+        (
+            "try: f = jax.tree_leaves\nexcept AttributeError: f = list\njax.tree_map(abs, [1])",
+            False,
+        ),
+        ("jnp.product(jnp.ones(2))\njnp.product = sum", False),
+        ("def f(xp): return xp.clip(np.ones(2), a_min=0, a_max=1)\nf(jnp)", False),
+        ("from jax import tree_map", False),
+    ],
+)
+def test_only_a_plain_rename_is_safe(program, is_safe, run):
+    outcome = run(program)
+    if outcome.error is None:
+        pytest.skip("this JAX still has the name")
+    assert (outcome.cause, outcome.fix.safe) == ("removed-api", is_safe)
+    assert not is_safe or outcome.repaired()

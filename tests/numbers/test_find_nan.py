@@ -35,7 +35,8 @@ def test_the_line_is_the_one_that_the_program_marks(path):
         pytest.skip("it uses today's NNX")
     program = runpy.run_path(str(path))
     found = find_nan(program["function"], *program["args"])
-    assert found.cause == "not-a-number" and found._origin.text.endswith("# culprit")
+    assert found.cause == "not-a-number"
+    assert path.read_text().splitlines()[found._origin.line - 1].endswith("# culprit")
 
 
 def test_a_finite_result_has_no_diagnosis_even_with_a_masked_nan():

@@ -3,8 +3,8 @@
 import pytest
 
 
-@pytest.mark.parametrize(("field", "origin"), [("count", "state = jnp.zeros(())"), ("cuont", None)])
-def test_an_array_in_place_of_a_record_is_told_from_a_misspelt_field(field, origin, run):
+@pytest.mark.parametrize(("field", "paths"), [("count", ["state"]), ("cuont", None)])
+def test_an_array_in_place_of_a_record_is_told_from_a_misspelt_field(field, paths, run):
     outcome = run(f"""
         from typing import NamedTuple
         class State(NamedTuple):
@@ -15,7 +15,7 @@ def test_an_array_in_place_of_a_record_is_told_from_a_misspelt_field(field, orig
         state = jnp.zeros(())
         step(state)
     """)
-    assert (outcome.diagnosis and outcome.origin) == origin
+    assert (outcome.diagnosis and outcome.paths) == paths
 
 
 def test_no_patch_assigns_a_variable_to_itself(run):

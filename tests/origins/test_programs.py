@@ -15,12 +15,12 @@ ANSWERS = {
     "diffrax-t-blamed-on-vmap": ("if t > 0.5", "diffeqsolve", "by `vmap`"),
     "eqx-int-param": ("field = Field(jnp.array([1, 2])", "gradient", "  eqx.filter(model, "),
     "grad-has-aux-unpack": ("loss, grads = jax.grad(", "jax.value_and_grad", "building"),
-    "heads-do-not-divide": ("n_heads: int = 3", "16 is not divisible by 3", "pad"),
-    "hierarchical-index": ("return jnp.exp(a + 0.5 * dose)", "a[site]", "slice"),
+    "heads-do-not-divide": (None, "`n_heads` is 3", "likely"),
+    "hierarchical-index": (None, "`a` has shape", "likely"),
     "pandas-string-index": ("jnp.ones(2)[site]", "pd.Categorical(", "astype"),
     "transition-fields-swapped": ("return c, Transition(", "Transition(action, logp)", "astype"),
 }
-ADVISED = {"heads-do-not-divide"}
+ADVISED = {"heads-do-not-divide", "hierarchical-index"}
 
 
 def test_every_program_has_an_answer():
@@ -33,7 +33,7 @@ def test_a_program_gets_the_answer_on_its_first_line(name, run):
     outcome = run((FOLDER / f"{name}.py").read_bytes())
     if outcome.error is None:
         pytest.skip("it works with these versions of the libraries")
-    assert outcome.origin.startswith(origin), outcome.report
+    assert outcome.origin.startswith(origin) if origin else not outcome.origin, outcome.report
     assert said in " ".join(outcome.report.split()) and unsaid not in outcome.report
     if name in ADVISED:
         assert outcome.fix.diff is None

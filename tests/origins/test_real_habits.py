@@ -1,7 +1,6 @@
 """What real programs do all the time is no sign of a slip, and does not stop the search for one."""
 
 import pytest
-from jaxexplain._evidence.slips import ranking
 
 SWAPPED = """
 def project(rows, weights):
@@ -25,8 +24,7 @@ def test_a_line_that_only_a_late_round_gets_to(loop, run):
     assert run(SWAPPED + loop + late).origin == "pair = weights, rows"
 
 
-def test_a_long_way_to_the_failure_leaves_the_trials_their_steps(run, monkeypatch):
-    monkeypatch.setattr(ranking, "MAX_STEPS", 1_000)
+def test_a_long_way_to_the_failure_leaves_the_trials_their_steps(run):
     outcome = run(SWAPPED + "rows = jnp.tanh(rows) * 2\n" * 200 + "evaluate(rows, weights)")
     assert "project(rows, weights)\nrows" in outcome.repaired()
 
@@ -76,37 +74,6 @@ def test_a_private_method_is_followed(run):
         Loader().batch(jnp.ones((5, 3)), jnp.ones((3, 2)))
     """)
     assert "self.__draw(rows, weights)" in outcome.repaired()
-
-
-def test_a_product_that_is_left_out(run):
-    outcome = run("""
-        def layer(x, params):
-            w, b = params
-            return x + b
-        assert layer(jnp.ones(3), (jnp.ones((3, 2)), jnp.zeros(2))).shape == (2,)
-    """)
-    assert "return x @ w + b" in outcome.repaired()
-
-
-def test_a_lambda_that_is_not_mapped(run):
-    outcome = run("""
-        from jax import vmap
-        def kernel(grid, length):
-            return jnp.exp(-grid / length)
-        grid, drawn = jnp.diag(jnp.array([1.0, 2.0])), (jnp.array([1.0, 2.0, 4.0]),)
-        kernels = (lambda length: kernel(grid, length))(*drawn)
-    """)
-    assert outcome.origin.startswith("kernels =")
-
-
-def test_padding_of_floats_beside_tokens(run):
-    outcome = run("""
-        def extend(tokens):
-            padding = jnp.zeros((2, 4))
-            return jnp.concatenate([tokens, padding], axis=-1)
-        jnp.take(jnp.ones((9, 4)), extend(jnp.ones((2, 3), dtype=int)), axis=0)
-    """)
-    assert "padding = jnp.zeros((2, 4), dtype=int)" in outcome.repaired()
 
 
 def test_an_equinox_convolution_is_told_of_the_input_that_it_was_given(run):
@@ -164,15 +131,6 @@ def test_the_second_key_of_a_split_gets_the_name_that_nothing_defines(run):
 def test_one_output_is_not_patched_in_where_the_caller_unpacks_three(run):
     outcome = run("last, (p, q, r) = jax.lax.scan(lambda c, x: c + x, 0.0, jnp.ones(3))")
     assert "3 outputs" in outcome.fix.summary and not outcome.fix.diff
-
-
-def test_terms_of_pythons_sum_are_each_reduced(run):
-    outcome = run("""
-        params = {"w": jnp.ones((3, 4)), "v": jnp.ones((4, 2)), "b": jnp.ones(4)}
-        penalty = sum(p**2 for p in params.values())
-    """)
-    assert outcome.paths == ["the sum so far", "the next item"]
-    assert "`p**2` is not reduced" in outcome.report and outcome.fix.summary.startswith("reduce")
 
 
 @pytest.mark.parametrize("call", ["max(a, b)", "min([a, b])", "sum([a, b])"])

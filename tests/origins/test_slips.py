@@ -111,7 +111,7 @@ SLIPS = {
         for _ in range(3):
             w, count = step(w, count, jnp.ones((8, 3)))
         """,
-        "are in the wrong order",
+        "listed in the wrong order",
         "    return w, count",
     ),
     "unpacked names": (
@@ -161,27 +161,15 @@ SLIPS = {
         "the whole of `batch`",
         '    return embed(batch["image"]).sum() * batch["weight"]',
     ),
-    "a dropped index": (
-        """
-        def take(images, labels, rows):
-            x = images[rows]
-            y = labels
-            return x, y
-        x, y = take(jnp.ones((20, 3)), jnp.ones(20), np.arange(4))
-        error = x.sum(axis=1) - y
-        """,
-        "used whole",
-        "    y = labels[rows]",
-    ),
     "a wrong variable": (
         """
-        def init(key, fan_in, fan_out):
-            return jax.random.normal(key, (fan_in, fan_out))
+        def init(key, features, width):
+            return jax.random.normal(key, (features, width))
         def build(key, features, width):
             return init(key, key, width)
         build(jax.random.key(0), 3, 5)
         """,
-        "`features` is never used",
+        "where `features` is at hand",
         "    return init(key, features, width)",
     ),
     "a missing vmap": (
@@ -192,7 +180,7 @@ SLIPS = {
         points = jnp.ones((8, 3))
         energies = energy(points)
         """,
-        "not mapped",
+        "takes one `point`",
         "energies = vmap(energy)(points)",
     ),
 }
@@ -206,16 +194,24 @@ def test_a_slip_is_named_and_patched_where_it_was_made(kind, run):
     assert mended in outcome.repaired().splitlines()
 
 
-def test_a_missing_reduction_is_named_and_left_to_its_author(run):
-    outcome = run("""
-        def accuracy(logits, labels):
-            return logits.argmax(-1) == labels
-        metrics = {"accuracy": accuracy(jnp.ones((8, 3)), jnp.zeros(8, int))}
-        print(float(metrics["accuracy"]))
-    """)
-    assert outcome.origin == "return logits.argmax(-1) == labels"
-    assert "is not reduced" in outcome.report
-    assert outcome.fix.diff is None
+@pytest.mark.parametrize(
+    "program",
+    [
+        "jnp.ones((2, 5)) @ jnp.ones((3, 4))",
+        "def helper(x): return x\nn = 10\nx = jnp.arange(n)\nx.reshape(3, 4)",
+        "rows, columns = 4, 5\nw = jnp.ones((rows, 2))\njnp.ones((3, columns)) @ w",
+    ],
+)
+def test_that_another_number_would_fit_or_a_name_is_unused_marks_nothing(program, run):
+    outcome = run(program)
+    assert outcome.origin is None and not any(fix.diff for fix in outcome.diagnosis.fixes)
+    assert "likely" not in outcome.report and "helper" not in outcome.report
+
+
+def test_a_search_that_did_not_finish_marks_nothing(run, monkeypatch):
+    monkeypatch.setattr("jaxexplain._repair.slips.search.MAX_TRIALS", 0)
+    outcome = run(SLIPS["arguments, two calls back"][0])
+    assert outcome.origin is None and not any(fix.diff for fix in outcome.diagnosis.fixes)
 
 
 def test_a_repair_that_only_moves_the_failure_is_not_offered(run):

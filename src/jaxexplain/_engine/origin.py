@@ -12,8 +12,8 @@ from jaxexplain._evidence.values import Value
 from jaxexplain._guard import contained
 from jaxexplain._repair.gate import Offer, admitted, as_advice, trial
 from jaxexplain._repair.slips.search import mending_slips
-from jaxexplain._repair.slips.slip import Slip
-from jaxexplain._rules.finding import Blame, Finding
+from jaxexplain._repair.slips.slip import Slip, Tier
+from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._source.site import Site
 
 MAX_FOLLOWED = 3
@@ -28,8 +28,7 @@ def conclude(cause: str, finding: Finding, evidence: Evidence) -> Conclusion:
     with contained():
         origins = evidence.origins
         origins.blamed = [hop for value in _blamed(finding) if (hop := value.hop)]
-        is_safe = bool(offers) and offers[0].is_safe
-        if slips := [] if is_safe else mending_slips(evidence):
+        if slips := _overruling(found, mending_slips(evidence)):
             found = _with_slips(found, slips)
         if finding.is_symptom or origins.replay.reproduces:
             found = replace(found, trail=stops_worth_telling(origins, found.origin))
@@ -58,6 +57,16 @@ def _proved_line(finding: Finding, evidence: Evidence, offers: list[Offer]) -> S
     if finding.is_symptom:
         return None
     return finding.site or evidence.site
+
+
+def _overruling(plain: Conclusion, slips: list[Slip]) -> list[Slip]:
+    """One name is too little against a patch for the same line, and only a swap against a cause
+    that also says why the value was there."""
+    if plain.finding.proof >= Proof.ROOT:
+        return [slip for slip in slips if len(slip.repair.edits) > 1]
+    has_patch = bool(plain.offers) and plain.offers[0].patch is not None
+    own = plain.origin.statement if has_patch and plain.origin else None
+    return [slip for slip in slips if slip.tier >= Tier.NAMES or slip.site.statement != own]
 
 
 def _with_slips(plain: Conclusion, slips: list[Slip]) -> Conclusion:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from jaxexplain._edits.candidate import Candidate
@@ -26,7 +27,14 @@ def rewritten(
     edits = [rewrite(site, template) for v in values if (site := expression_of(v))]
     code = template.replace("{}", code_of(values[0]))
     edits = edits if len(edits) == len(values) else []
-    return Candidate(summary, code, edits, check=check, only_fits=True)
+    return Candidate(summary, code, edits, check=check)
+
+
+def made_to_fit(
+    values: Sequence[Value], summary: str, template: str, **options: str | None
+) -> Candidate:
+    """A cast, a new axis or the like, which ends the error whatever its cause."""
+    return replace(rewritten(values, summary, template, **options), only_fits=True)
 
 
 def converted(

@@ -14,10 +14,12 @@ from jaxexplain._diagnosis import Location
 from jaxexplain._source.site import Site
 from jaxexplain._source.source import Source, sources_in_use
 
+MAX_PLAIN = 2  # characters: too few for a secret
 ELIDED = '"..."'
 _AXES = re.compile(r"[\w\s(),.*]*->[\w\s(),.*]*|[a-zA-Z.]{1,8}(,\s?[a-zA-Z.]{1,8})+")
 _TAKE_AXES = ("einsum", "rearrange", "reduce", "repeat", "Einsum", "Rearrange", "Reduce")
 _TAKE_KEYS = ("get", "pop", "setdefault", "add_argument", "param", "variable", "sample", "plate")
+_TAKE_NAMES = ("PartitionSpec", "P")
 _NAME_THINGS = ("dtype", "static_argnames", "donate_argnames", "axis_name", "padding", "mode")
 _DTYPE = re.compile(r"b?(float|u?int|complex|bool)\d*|object")
 
@@ -69,8 +71,8 @@ class Privacy:
         value = node.value if isinstance(node, ast.Constant) else None
         if type(value) is not str:
             return True
-        is_in_message = f"'{value}'" in self._message or f'"{value}"' in self._message
-        return not (is_in_message or not value or _names_a_part(node, value, source))
+        is_plain = len(value) <= MAX_PLAIN or value in self._message
+        return not (is_plain or _names_a_part(node, value, source))
 
 
 def _on(source: Source, line: int) -> list[ast.expr]:
@@ -91,6 +93,6 @@ def _names_a_part(node: ast.AST, value: str, source: Source) -> bool:
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=args):
             if name in _TAKE_AXES and _AXES.fullmatch(value):
                 return True
-            if name in _TAKE_KEYS and args[:1] == [node]:
+            if name in _TAKE_NAMES or (name in _TAKE_KEYS and args[:1] == [node]):
                 return value.lstrip("-").replace("-", "_").isidentifier()
     return bool(_DTYPE.fullmatch(value))

@@ -149,4 +149,4 @@ def holds_jax_array(tree: Any, depth: int = 6) -> bool:
     """Whether one of the first few leaves of a tree is a JAX array or a tracer."""
     if is_jax_array(tree):
         return True
-    return depth > 0 and any(holds_jax_array(child, depth - 1) for _, child in children(tree)[:6])
+    return depth > 0 and any(holds_jax_array(child, depth - 1) for _, child in children(tree, 6))

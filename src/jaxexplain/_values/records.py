@@ -55,15 +55,15 @@ def is_frozen(cls: type) -> bool:
     return class_attribute(cls, "__setattr__") is not vars(object)["__setattr__"]
 
 
-def parts_of(value: Any) -> list[tuple[Key, Any]]:
-    """The children of a node, or else the items and fields that JAX does not see."""
+def parts_of(value: Any, most: int | None = MAX_SEARCHED) -> list[tuple[Key, Any]]:
+    """The first children of a node, or else the items and fields that JAX does not see."""
     if is_node(value):
-        return children(value)
+        return children(value, most)
     if is_a(value, dict):
-        return [(Key(key), item) for key, item in dict.items(value)]
+        return [(Key(key), item) for key, item in islice(dict.items(value), most)]
     for sequence in (list, tuple):
         if is_a(value, sequence):
-            return [(Key(i), item) for i, item in enumerate(sequence.__iter__(value))]
+            return [(Key(i), item) for i, item in islice(enumerate(sequence.__iter__(value)), most)]
     if kind_of(value) not in (Kind.INSTANCE, Kind.SUBCLASS):
         return []
     return [(Key(name, True), item) for name, item in fields_of(value).items()]

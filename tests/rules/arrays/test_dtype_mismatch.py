@@ -39,16 +39,27 @@ more: jaxexplain show dtype-mismatch\
     [
         ("x > 0 & x < 2", "(x > 0) & (x < 2)"),
         ("x ^ 2", "x ** 2"),
-        ("jax.lax.add(x, counts)", "counts.astype(x.dtype)"),
-        ("jax.lax.sin(counts)", "counts.astype(float)"),
-        ("jnp.bincount(x)", "x.astype(int)"),
-        ("jax.lax.select(x, x, x)", "x.astype(bool)"),
     ],
 )
 def test_the_patch_repairs(run, program, repair):
     outcome = run(SETUP + textwrap.dedent(program))
     assert outcome.cause == "dtype-mismatch"
     assert repair in outcome.repaired()
+
+
+@pytest.mark.parametrize(
+    ("program", "cast"),
+    [
+        ("jax.lax.add(x, counts)", "counts.astype(x.dtype)"),
+        ("jax.lax.sin(counts)", "counts.astype(float)"),
+        ("jnp.bincount(x)", "x.astype(int)"),
+        ("jax.lax.select(x, x, x)", "x.astype(bool)"),
+    ],
+)
+def test_a_cast_where_it_fails_is_no_patch(run, program, cast):
+    outcome = run(SETUP + program)
+    assert (outcome.cause, outcome.fix.diff) == ("dtype-mismatch", None)
+    assert cast in outcome.report
 
 
 @pytest.mark.parametrize(

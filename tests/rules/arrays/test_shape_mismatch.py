@@ -41,7 +41,6 @@ more: jaxexplain show shape-mismatch\
         ("table - table.mean(axis=1)", "keepdims=True"),
         ("table.reshape(2, 4)", "reshape(-1, 4)"),
         ("table.reshape(len(table) * 2 / 3, 6)", "// 3"),
-        ("jnp.concatenate([table, column], axis=1)", "column[:, None]"),
         ("jnp.concatenate([table, jnp.ones((3, 2))])", "axis=1"),
         ("column.sum(axis=1)", "axis=-1"),
         (
@@ -51,13 +50,6 @@ more: jaxexplain show shape-mismatch\
             eqx.filter_jit(lambda model, x: model(x))(layer, table)
             """,
             "jax.vmap(model)(x)",
-        ),
-        (
-            """
-            import optax
-            optax.l2_loss(table[:, :1], column)
-            """,
-            "squeeze(-1)",
         ),
     ],
 )

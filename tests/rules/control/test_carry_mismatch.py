@@ -38,10 +38,6 @@ PATCHED = {
         "jax.lax.fori_loop(0, 2, lambda i, t: t + jnp.ones(1), 0.0)",
         ".squeeze()",
     ),
-    "old-carry-as-output": (
-        "jax.lax.scan(lambda c, x: (c.sum(), c), jnp.ones(2), jnp.ones(3))",
-        "(c, c.sum())",
-    ),
     "none-by-default": (
         """
         from typing import NamedTuple

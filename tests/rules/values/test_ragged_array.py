@@ -32,7 +32,7 @@ def test_an_extra_axis_of_one_is_squeezed(run):
         assert both.tolist() == [0, 2]
     """)
     assert outcome.cause == "ragged-array"
-    assert "last.squeeze()" in outcome.repaired()
+    assert (outcome.fix.code, outcome.fix.diff) == ("last.squeeze()", None)
 
 
 def test_a_tree_map_names_the_leaf(run):

@@ -68,7 +68,7 @@ def _parts(value: Any) -> list[tuple[Key, Any]]:
     if is_a(value, functools.partial):
         return [(Key(name, True), getattr(value, name)) for name in ("func", "args", "keywords")]
     if type(value) is MappingProxyType:
-        return parts_of(dict(value))
+        return parts_of(dict(value), None)
     if is_a(value, deque, set, frozenset) or kind_of(value) is Kind.OBJECT_ARRAY:
-        return parts_of(list(getattr(value, "flat", value)))
-    return parts_of(value)
+        return parts_of(list(getattr(value, "flat", value)), None)
+    return parts_of(value, None)

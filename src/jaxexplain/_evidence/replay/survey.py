@@ -159,6 +159,9 @@ class Replay:
             node = original_of(node)
             if node in later and guide.arrivals:
                 verdict = Verdict.PARTLY
+            elif not (guide.arrivals or self.has_run(node)):  # in code that it never got to
+                verdict = Verdict.UNCLEAR
+                raise Stop
             elif node not in mistaken:
                 verdict = Verdict.MOVES if guide.arrivals and node is not failing else Verdict.FAILS
                 raise Stop
@@ -174,6 +177,8 @@ class Replay:
             arrival and self.arrival and _unknowns_at(arrival) > _unknowns_at(self.arrival)
         )
         machine.close()
+        if verdict is Verdict.UNCLEAR:
+            return verdict
         if verdict is Verdict.FAILS:
             return verdict if self.course.is_exact or arrival is None else Verdict.UNCLEAR
         if is_obscured and verdict is not Verdict.MOVES:

@@ -37,32 +37,40 @@ def wrong_order(spot: Spot) -> Iterator[Slip]:
         if signature(first.fact) == signature(second.fact):
             continue
         if site.is_target:
-            given = [names_before(hop.sources[0]) for hop in (first, second)]
+            given = [
+                names_before(hop.sources[0].sources[0]) if hop.sources[0].how is How.PICKED else []
+                for hop in (first, second)
+            ]
             taken = [[word_at(each.node)] for each in (a, b)]
         else:
             given = [names_before(first), names_before(second)]
             taken = [spot.names_after(a), spot.names_after(b)]
+        given, taken = _telling(given, taken), _telling(taken, given)
         gains = [agreement(given[1 - i], taken[i]) - agreement(given[i], taken[i]) for i in (0, 1)]
         crossed = sum(gain > 0 for gain in gains)
         is_reversed = spot.naming.is_reversed_elsewhere(word_at(a.node), word_at(b.node))
-        if min(gains) < 0 or not (crossed or is_reversed):
+        if min(gains) < 0 or not crossed:
             continue
         verb = "unpacked" if site.is_target else "given" if site.called else "listed"
         account = f"`{a.brief}` and `{b.brief}` are {verb} in the wrong order"
-        if not crossed:
-            account += ": elsewhere it is the other way round"
-        elif site.is_target and all(given):
+        if site.is_target and all(given):
             account += f": `{a.brief}` gets `{given[0][0]}`, and `{b.brief}` gets `{given[1][0]}`"
         elif not site.is_target and all(taken):
             account += f": `{a.brief}` becomes `{taken[0][0]}`,"
             account += f" and `{b.brief}` becomes `{taken[1][0]}`"
         yield spot.slip(
-            Tier(Tier.ORDER + crossed + (crossed and is_reversed)),
+            Tier(Tier.NAME + crossed - 1 + is_reversed),
             account,
             "swap the two arguments." if site.called else "swap the two.",
             *(replace(a, item(b)), replace(b, item(a))),
             check=CHECK if site.called else _OTHER_SIDE,
         )
+
+
+def _telling(own: list[list[str]], others: list[list[str]]) -> list[list[str]]:
+    """Of each value's names, the nearest that is like any on the other side, or else the first."""
+    known = [name for names in others for name in names]
+    return [[name for name in names if agreement([name], known)][:1] or names[:1] for names in own]
 
 
 @proposes(ast.Name)
@@ -76,7 +84,7 @@ def wrong_variable(spot: Spot) -> Iterator[Slip]:
     beside = {each.name for each in call.walk(ast.Name)} if call else set()
     for name, hop in spot.visible.items():
         is_other = is_known(hop.fact) and signature(hop.fact) != signature(own.fact)
-        is_better = agreement([name], taken) > agreement(names_before(own), taken)
+        is_better = agreement([name], taken) > 0 == agreement(names_before(own), taken)
         if is_other and is_better and name not in beside:
             account = f"`{site.name}` is passed as `{taken[0]}`, where `{name}` is at hand"
             yield spot.slip(Tier.NAME, account, f"pass `{name}`.", replace(site, name))
@@ -90,7 +98,7 @@ def whole_for_its_item(spot: Spot) -> Iterator[Slip]:
         return
     fact = hop.fact
     is_record = type(fact) is Instance and fact.cls is not None and is_users_class(fact.cls)
-    if not (is_record or type(fact) in (Items, Entries)):
+    if not (is_record or type(fact) is Entries or (type(fact) is Items and fact.cls is tuple)):
         return
     for key, part in parts(fact)[:MAX_LISTED]:
         names = [key.name] if type(key.name) is str else names_before(part)[:1]

@@ -12,7 +12,7 @@ from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._repair.slips.naming import agreement, names_before, word_at
 from jaxexplain._repair.slips.slip import Slip, Tier
 from jaxexplain._repair.slips.spot import Spot, proposes
-from jaxexplain._source.bindings import undefined_names
+from jaxexplain._source.bindings import Binding, undefined_names
 from jaxexplain._source.imports import imported_name
 from jaxexplain._values.objects import loaded
 
@@ -23,7 +23,11 @@ MAX_UNPACKED = 4
 def missing_return(spot: Spot) -> Iterator[Slip]:
     """A function ends on an expression, and its None goes on to the failure."""
     site, function = spot.site, spot.site.function
-    if function:
+    stores = (
+        (Binding.of(each) for each in function.walk(ast.Name) if each.is_target) if function else ()
+    )
+    # With a variable left over, the result may be that.
+    if function and all(each is None or each.name == "_" or each.local_reads for each in stores):
         account = f"`{function.name}` does not return this"
         yield spot.slip(Tier.PLAIN, account, "return it.", replace(site, f"return {site.text}"))
 
@@ -32,9 +36,11 @@ def missing_return(spot: Spot) -> Iterator[Slip]:
 def not_unpacked(spot: Spot) -> Iterator[Slip]:
     """One name takes a tuple, and is what one of its items is called, or the rest are missed."""
     site, hop = spot.site, spot.hop()
-    if hop is None or not site.is_target or isinstance(hop.sources[0].node, ast.Tuple):
+    if hop is None or not site.is_target or not site.parent.is_a(ast.Assign, ast.For):
         return
     fact = hop.fact
+    if isinstance(hop.sources[0].node, ast.Tuple):
+        return
     if type(fact) is not Items or fact.cls is not tuple or not fact.is_whole:
         return
     if not 1 < len(fact.items) <= MAX_UNPACKED:
@@ -45,12 +51,11 @@ def not_unpacked(spot: Spot) -> Iterator[Slip]:
         is_named = agreement([word_at(site.node)], names_before(item)) > 0
         others = missed if are_missed else [_renewed(spot, e) for e in fact.items if e is not item]
         targets = ", ".join([*others[:at], site.text, *others[at:]])
-        is_bare = site.parent.is_a(ast.Assign, ast.For)
         yield spot.slip(
             Tier.PLAIN if is_named else Tier.NAMES if are_missed else Tier.NAME,
             f"`{site.name}` takes all {len(fact.items)} values, which are not unpacked",
             "unpack them.",
-            replace(site, targets if is_bare else f"({targets})"),
+            replace(site, targets),
         )
 
 

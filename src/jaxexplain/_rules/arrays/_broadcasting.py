@@ -21,7 +21,7 @@ from jaxexplain._rules.arrays._operands import (
     operand,
     operands_of,
 )
-from jaxexplain._rules.conversion import advice, code_of, rewritten
+from jaxexplain._rules.conversion import advice, code_of, made_to_fit
 from jaxexplain._rules.finding import Finding
 from jaxexplain._source import forms
 from jaxexplain._source.operands import is_summed
@@ -83,7 +83,7 @@ def _scores_against_labels(scores: Operand, labels: Operand, site: Site | None) 
         return None
     summary = f"if `{scores.path}` has a score for each class, compare the class that scores most."
     check = "that its last axis is that of the classes"
-    return rewritten([scores], summary, "{}.argmax(axis=-1)", check=check)
+    return made_to_fit([scores], summary, "{}.argmax(axis=-1)", check=check)
 
 
 def _different_sizes(a: Operand, b: Operand, m: int, n: int) -> list[Candidate]:

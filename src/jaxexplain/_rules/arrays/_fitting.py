@@ -11,7 +11,7 @@ from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import Edit, atom, replace, set_keyword
 from jaxexplain._edits.templates import with_operator
 from jaxexplain._rules.arrays._operands import Operand, Shape
-from jaxexplain._rules.conversion import advice, expression_of, rewritten
+from jaxexplain._rules.conversion import advice, expression_of, made_to_fit
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import array_type
@@ -45,7 +45,7 @@ def new_axes(alike: Sequence[Operand], axes: Sequence[int], rank: int) -> Candid
     if one.origin and lacks_one and _drops_an_axis(one.origin):
         summary += " `keepdims=True` in the reduction does the same."
     index = ", ".join(":" if axis in axes else "None" for axis in range(rank))
-    return rewritten(alike, summary, f"{{}}[{index.rstrip(', :')}]")
+    return made_to_fit(alike, summary, f"{{}}[{index.rstrip(', :')}]")
 
 
 def _drops_an_axis(site: Site) -> bool:
@@ -59,7 +59,7 @@ def transposed(one: Operand) -> Candidate:
             summary = f"drop the transpose: without `.T` the shape is {shape}."
             return Candidate(summary, edits=[replace(owner.parent, atom(owner))])
     template = "{}.T" if one.rank == 2 else "{}.swapaxes(-1, -2)"
-    return rewritten([one], f"transpose `{one.path}` to {shape}.", template)
+    return made_to_fit([one], f"transpose `{one.path}` to {shape}.", template)
 
 
 def squeezed(one: Operand, target: Shape) -> Candidate | None:
@@ -67,7 +67,7 @@ def squeezed(one: Operand, target: Shape) -> Candidate | None:
     if not axes:
         return None
     summary = f"drop the axis of length 1 from `{one.path}`, so that its shape is {target}."
-    return rewritten(
+    return made_to_fit(
         [one], summary, f"{{}}.squeeze({-1 if axes[-1] == one.rank - 1 else axes[-1]})"
     )
 

@@ -14,8 +14,9 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax.array_checks import einsum_arguments
 from jaxexplain._rules.arrays._fitting import only_if_alone, transposed
 from jaxexplain._rules.arrays._operands import Operand, misfit, operand, operands_of, title_of
-from jaxexplain._rules.conversion import code_of, rewritten
+from jaxexplain._rules.conversion import code_of, made_to_fit
 from jaxexplain._rules.finding import Finding
+from jaxexplain._rules.remedies import as_advice
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 
@@ -44,7 +45,7 @@ def _without_transpose(a: Operand, b: Operand, inner: int) -> Candidate:
         return Candidate("swap the operands.", f"{code_of(b)} @ {code_of(a)}")
     if a.rank > 2 and math.prod(a.shape[1:]) == inner:
         summary = f"flatten each item of `{a.path}` to {inner} numbers."
-        return rewritten([a], summary, f"{{}}.reshape(-1, {code_of(b)}.shape[{-min(b.rank, 2)}])")
+        return made_to_fit([a], summary, f"{{}}.reshape(-1, {code_of(b)}.shape[{-min(b.rank, 2)}])")
     if a.rank == b.rank == 1:
         outer = f"{ref('jax.numpy.outer')}({code_of(a)}, {code_of(b)})"
         return Candidate("give them one length or, for the product of every pair, use:", outer)
@@ -73,7 +74,11 @@ def einsum(evidence: Evidence, call: Call) -> Finding | None:
         return None
     ways = only_if_alone([*_relabelled(subscripts, terms, operands, site and site.argument(0))])
     check = Candidate("axes that share a letter need one size. Check the letters' order.")
-    return misfit(f"In the einsum '{subscripts}', {clash}.", operands, *(ways or [check]))
+    return misfit(
+        f"In the einsum '{subscripts}', {clash}.",
+        operands,
+        *([as_advice(each) for each in ways] or [check]),
+    )
 
 
 def _clash(terms: list[str], operands: list[Operand]) -> str | None:

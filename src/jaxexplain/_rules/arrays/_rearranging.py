@@ -24,7 +24,7 @@ from jaxexplain._rules.arrays._fitting import (
     without,
 )
 from jaxexplain._rules.arrays._operands import Operand, Shape, misfit, operands_of, title_of
-from jaxexplain._rules.conversion import code_of, expression_of, rewritten
+from jaxexplain._rules.conversion import code_of, expression_of, made_to_fit
 from jaxexplain._rules.finding import Blame, Finding
 from jaxexplain._rules.privacy import may_show
 from jaxexplain._rules.risks import FLOORED
@@ -142,7 +142,7 @@ def _ways_to_join(
     if all(one.shape == without(model.shape, axis) for one in odd) and len(odd) < 8:
         if model.rank == 1:  # a Python number cannot be indexed
             return [
-                rewritten(odd, "give the scalar an axis.", ref("jax.numpy.atleast_1d") + "({})")
+                made_to_fit(odd, "give the scalar an axis.", ref("jax.numpy.atleast_1d") + "({})")
             ]
         return [new_axes(odd, without(tuple(range(model.rank)), axis), model.rank)]
     if odd[0].rank != model.rank:

@@ -23,7 +23,7 @@ from jaxexplain._rules.arrays._operands import (
     operands_of,
     title_of,
 )
-from jaxexplain._rules.conversion import advice, code_of, expression_of, rewritten
+from jaxexplain._rules.conversion import advice, code_of, expression_of, made_to_fit
 from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
@@ -78,7 +78,7 @@ def _is_about_dtypes(evidence: Evidence, call: Call) -> bool:
 def _cast(odd: list[Operand], dtype: str, summary: str) -> Candidate:
     has_number = any(one.type.weak and not one.rank for one in odd)  # with no `astype`, perhaps
     template = f"{ref('jax.numpy.asarray')}({{}}, " if has_number else "{}.astype("
-    return rewritten(odd, summary, f"{template}{dtype})")
+    return made_to_fit(odd, summary, f"{template}{dtype})")
 
 
 def _bitwise(call: Call, operands: list[Operand]) -> Finding | None:
@@ -137,7 +137,7 @@ def _uneven_indices(evidence: Evidence, call: Call) -> Finding | None:
             f"{title_of(call)} needs one integer type for all its indices, and `{model.path}` is "
             f"{model.type.dtype} where `{odd[0].path}` is not.",
             [model, *odd],
-            rewritten(odd, f"give them all the type {model.type.dtype}.", dtype + "({})"),
+            made_to_fit(odd, f"give them all the type {model.type.dtype}.", dtype + "({})"),
         )
         if odd
         else None

@@ -264,13 +264,15 @@ def _scanned(
     if first.size is None:
         return Candidate(f"take `{first.path}` out of `xs`, and let the body use it directly.")
     if all(_other_axis(leaf, size) is not UNKNOWN for leaf in odd):
-        move = ref("jax.numpy.moveaxis")
+        # At the call a transpose would end the error whatever its cause.
+        move, call_scope = ref("jax.numpy.moveaxis"), call and call.scope
         edits = [
             append(made, ".T")
             if len(leaf.shape) == 2
             else wrap(made, move, str(_other_axis(leaf, size)), "0")
             for leaf in odd[:MAX_PATCHED]
             for made in places_of(leaf)[:1]
+            if made.scope != call_scope
         ]
         return Candidate(
             f"move the axis of size {size} of `{first.path}` to the front.",

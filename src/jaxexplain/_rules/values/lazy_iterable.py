@@ -17,6 +17,7 @@ from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.risks import joined
 from jaxexplain._rules.values._contents import lost_from_numbers
 from jaxexplain._source import forms
+from jaxexplain._source.bindings import Binding
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import is_array
 from jaxexplain._values.iterators import is_finite
@@ -61,6 +62,11 @@ def _fixes(suspects: list[Suspect]) -> list[Candidate]:
             Candidate("if all are meant, and it comes to an end, collect them.", f"list({name})"),
         ]
     # At the use, since what it draws from may change until then.
+    use = first.site
+    binding = Binding.of(use) if use and not first.keys else None
+    if issubclass(type(first.value), Iterator) and use and binding and binding.reads_after(use):
+        name = short_name(first)
+        return [Candidate(f"`{name}` is read again, and gives its items once. Make it a list.")]
     used_up = "that nothing reads it afterwards: this uses it up" * issubclass(
         type(first.value), Iterator
     )

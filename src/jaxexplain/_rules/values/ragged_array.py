@@ -10,7 +10,7 @@ from jaxexplain._edits.names import ref
 from jaxexplain._evidence.calls import CONVERTERS
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
-from jaxexplain._rules.conversion import rewritten
+from jaxexplain._rules.conversion import made_to_fit
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.values._sequences import MAX_RANK, padding, shape_of
 from jaxexplain._values.callees import callee_of
@@ -89,7 +89,7 @@ def _for_ranks(rows: list[Value], shapes: list[Shape], code: str) -> list[Candid
     least = min(shapes, key=len)
     if all(tuple(n for n in shape if n != 1) == least for shape in shapes if shape != least):
         longer = [row for row, shape in zip(rows, shapes, strict=True) if shape != least]
-        fix = rewritten(longer, "drop the axis of length 1 with `squeeze`.", "{}.squeeze()")
+        fix = made_to_fit(longer, "drop the axis of length 1 with `squeeze`.", "{}.squeeze()")
         return [fix if all(row.type for row in longer) else Candidate(fix.summary)]
     return [
         Candidate(f"if you meant to put them end to end, use `{ref('jax.numpy.hstack')}({code})`."),

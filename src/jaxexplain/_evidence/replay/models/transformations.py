@@ -9,6 +9,7 @@ from typing import Any
 from jaxexplain._evidence.replay.facts import (
     JAX,
     Array,
+    Entries,
     Function,
     Hop,
     How,
@@ -86,7 +87,9 @@ def jitted(name: str, filtered: bool = False) -> Model:
         def taken(key: Any, hop: Hop) -> Hop:
             if key not in static:
                 return retraced(call, hop, name, True, filtered or is_unclear)
-            if is_real_array(hop.fact) or getattr(hop.fact, "cls", None) in (list, dict):
+            if is_real_array(hop.fact) or (
+                type(hop.fact) in (Items, Entries) and hop.fact.cls in (list, dict)
+            ):
                 raise Refusal(hop, *filter(None, options))
             return hop
 
@@ -276,6 +279,8 @@ class Axis:
 
 def mapped(name: str, filtered: bool = False) -> Model:
     def run(call: Invocation, function: Hop, application: Invocation) -> Hop:
+        if "static_broadcasted_argnums" in application.kwargs:
+            raise NotKnown
         in_axes = application.get(1, "in_axes")
         axis = Axis(call, name, filtered)
         axis.fix(application.kwargs.get("axis_size"))
