@@ -42,13 +42,20 @@ def test_write_goes_on_until_the_program_passes(jaxexplain, tmp_path):
     real.chmod(0o751)
     link.symlink_to(real)
     (tmp_path / "shapes.py").write_text(MODULE)
-    done = jaxexplain("fix", "--write", "link.py")
+    done = jaxexplain("fix", "--write", "--unsafe", "link.py")
     assert done.returncode == 0, done.stderr
     assert "2 patches were applied" in done.stderr
     assert "output of the program" not in [line.strip() for line in done.stdout.splitlines()]
     assert real.read_text() == TWO_MISTAKES.replace("[1.0, 2.0]", "jnp.asarray([1.0, 2.0])")
     assert "jnp.asarray([2.0, 3.0])" in (tmp_path / "shapes.py").read_text()
     assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o751
+
+
+def test_write_applies_each_safe_patch(jaxexplain, tmp_path):
+    script = tmp_path / "old.py"
+    script.write_text("import jax.numpy as jnp\nx = jnp.ones(2)\njnp.product(x)\njnp.alltrue(x)\n")
+    assert jaxexplain("fix", "--write", "old.py").returncode == 0
+    assert script.read_text().endswith("jnp.prod(x)\njnp.all(x)\n")
 
 
 def test_a_patch_that_is_not_safe_needs_asking_for(jaxexplain, tmp_path):
@@ -93,7 +100,7 @@ def test_interactive_asks_about_each_patch_and_lists_the_lines_to_check(tmp_path
     status, shown = at_a_terminal(tmp_path, b"what\ny\ny\n", "fix", "-i", "money.py")
     assert status == 0 and shown.count("Apply this patch [y,n,q,?]? ") == 3
     assert "y - apply this patch" in shown and "+root = " in shown
-    *_, last, line = shown.splitlines()
+    *_, last, line, _ = shown.splitlines()
     assert "now runs to its end. 2 patches were applied" in last
     assert line.startswith("  money.py:3: check ")  # an import has moved it down
     assert "float(" in script.read_text().splitlines()[2]
@@ -120,7 +127,7 @@ def test_a_patch_that_leaves_the_same_error_is_rolled_back(jaxexplain, tmp_path)
     script = tmp_path / "stubborn.py"
     before = "import jax.numpy as jnp\njnp.asarray = lambda x: x\ntotal = jnp.sum([1.0])\n"
     script.write_text(before)
-    done = jaxexplain("fix", "--write", "stubborn.py")
+    done = jaxexplain("fix", "--write", "--unsafe", "stubborn.py")
     assert (done.returncode, script.read_text()) == (1, before)
     assert "rolled back" in done.stderr
 
@@ -130,7 +137,7 @@ def test_it_stops_after_the_last_round(tmp_path, monkeypatch, capfd):
     monkeypatch.setattr(fix, "MAX_ROUNDS", 1)
     script = tmp_path / "many.py"
     script.write_text("import jax.numpy as jnp\na = jnp.sum([1.0])\nb = jnp.sum([1.0])\n")
-    assert fix.fix(fix.Program.parse(["many.py"]), consent.safe_patches) == 1
+    assert fix.fix(fix.Program.parse(["many.py"]), consent.any_patch) == 1
     assert "still fails after 1 rounds" in capfd.readouterr().err
     assert script.read_text().count("asarray") == 1
 

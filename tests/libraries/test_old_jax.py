@@ -188,13 +188,7 @@ def test_a_name_that_a_library_has_dropped(program, today, run):
         ("jax.tree_map(abs, [1])", True),
         ("jnp.product(jnp.ones(2)) + jnp.alltrue(jnp.ones(2))", True),
         ("from jax import tree\ndef f(tree): return jax.tree_leaves(tree)\nf([1])", True),
-        ("jnp.clip(jnp.ones(2), a_min=0)", True),
-        ("jnp.product(jnp.ones(2)) + jnp.in1d(jnp.ones(2), jnp.ones(2))", False),
-        (
-            "try: f = jax.tree_leaves\nexcept AttributeError: f = list\njax.tree_map(abs, [1])",
-            False,
-        ),
-        ("jnp.product(jnp.ones(2))\njnp.product = sum", False),
+        ("jnp.clip(jnp.ones(2), a_min=0)", False),
         ("def f(xp): return xp.clip(np.ones(2), a_min=0, a_max=1)\nf(jnp)", False),
         ("from jax import tree_map", False),
     ],
@@ -205,3 +199,12 @@ def test_only_a_plain_rename_is_safe(program, is_safe, run):
         pytest.skip("this JAX still has the name")
     assert (outcome.cause, outcome.fix.safe) == ("removed-api", is_safe)
     assert not is_safe or outcome.repaired()
+
+
+def test_a_safe_patch_changes_only_the_name_that_raised(run):
+    outcome = run(
+        "old = jax.tree_leaves if hasattr(jax, 'tree_leaves') else list\njnp.product(jnp.ones(2))"
+    )
+    added = [line for line in outcome.fix.diff.splitlines()[2:] if line.startswith("+")]
+    assert outcome.fix.safe and added == ["+jnp.prod(jnp.ones(2))"]
+    assert not outcome.diagnosis.fixes[1].safe

@@ -53,7 +53,7 @@ jaxexplain [shape-mismatch]: `x` has shape (8, 32) and `self.w` has shape (1,
    |
 10 |         self.second = Linear(out, hidden)
    |                       ^^^^^^^^^^^^^^^^^^^
-   = `out` and `hidden` are given in the wrong order; `out` becomes `fan_in`,
+   = `out` and `hidden` are given in the wrong order: `out` becomes `fan_in`,
      and `hidden` becomes `fan_out`
 
 fix: swap the two arguments. (check it)

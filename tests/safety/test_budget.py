@@ -137,3 +137,16 @@ def test_without_jaxs_frames_no_slip_is_guessed_and_the_report_says_so(python, t
     )
     report = " ".join(python("main.py").stdout.split())
     assert "JAX had removed its frames" in report and "swap" not in report
+
+
+def test_without_jaxs_frames_a_cause_that_they_could_overturn_is_not_named(python, tmp_path):
+    (tmp_path / "main.py").write_text(
+        "import jax, jax.numpy as jnp, jaxexplain\n"
+        "clip = jax.custom_vjp(lambda x, limit: x)\n"
+        "clip.defvjp(lambda x, limit: (x, None), lambda _, g: (g,))\n"
+        "for fail in (lambda: jax.grad(clip)(1.0, 2.0), lambda: jnp.ones(2) + jnp.ones(3)):\n"
+        "    try:\n        fail()\n"
+        "    except TypeError as error:\n        print(getattr(jaxexplain.diagnose(error), 'cause', None))"
+    )
+    first, second = python("main.py").stdout.split()
+    assert first != "structure-mismatch" and second == "shape-mismatch"

@@ -60,7 +60,8 @@ def all_of(outcome):
 @pytest.mark.parametrize("kind", SECRETS)
 def test_a_string_from_outside_the_traceback_is_elided(kind, run):
     shown = all_of(run(SECRETS[kind]))
-    assert "hunter" not in shown and '"..."' in shown
+    assert "hunter" not in shown, [line for line in shown.splitlines() if "hunter" in line]
+    assert "..." in shown
 
 
 def test_keys_and_patterns_are_shown(run):

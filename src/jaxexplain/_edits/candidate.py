@@ -17,17 +17,11 @@ class Safe(enum.Enum):
     """
 
     RENAMED_FUNCTION = """
-        A name that JAX has dropped becomes today's name of the same function, reached through the
-        same import: `jax.tree_map` becomes `jax.tree.map`. The old name raises whenever it is
-        read, so no run that passed has read it, unless it caught the error. A file with an
-        `except` or a `suppress` is therefore left to its author. The arguments, and so the
-        results, are those of the function that the author called.
-    """
-    RENAMED_KEYWORD = """
-        A keyword that a function of JAX's has dropped becomes today's name of the same parameter:
-        `jnp.clip(x, a_min=0)` becomes `jnp.clip(x, min=0)`. The function is named through its
-        import, so it is JAX's for every caller, and the call raises whenever it is made. The rest
-        of the argument is that for a renamed function.
+        The one expression that raised, a name that JAX has dropped, becomes today's name of the
+        same function, through the same import: `jax.tree_map` becomes `jax.tree.map`. It raises
+        for every caller and every dtype, so it has given no result that could change. The
+        function and its parameters are those that the author wrote. As for any patch at all, this
+        takes it that no other script replaces a part of JAX, or counts on the error.
     """
 
 

@@ -8,12 +8,14 @@ import pkgutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from types import BuiltinFunctionType
 
 from jaxexplain import _rules
 from jaxexplain._budget import OutOfTime, budget, until
 from jaxexplain._engine.conclusion import Conclusion
 from jaxexplain._engine.origin import conclude
 from jaxexplain._evidence.chain import behind
+from jaxexplain._evidence.contract import library_callee
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.relevance import may_concern_jax
 from jaxexplain._evidence.stack import stack_of
@@ -21,12 +23,21 @@ from jaxexplain._guard import contained
 from jaxexplain._jax.filtering import has_lost_frames
 from jaxexplain._libraries import models  # noqa: F401
 from jaxexplain._repair.gate import Offer
-from jaxexplain._rules.finding import RULES, Finding, Rule
+from jaxexplain._rules.finding import RULES, TRACING_CAUSES, Finding, Rule
 from jaxexplain._rules.unrecognised import SLIP, UNRECOGNISED, adds_to_the_traceback, bare_facts
 from jaxexplain._source.frames import Frame
+from jaxexplain._source.imports import called_name
+from jaxexplain._values.objects import is_a
 
 # Shares of the budget. The rest is for the report.
 FOR_THE_CAUSE, FOR_THE_ORIGIN = 0.8, 0.9
+# The causes that speak of the operation which raised, wherever in a call that was.
+_ABOUT_THE_INNERMOST = (
+    *TRACING_CAUSES,
+    "shape-mismatch",
+    "structure-mismatch",
+    "container-as-array",
+)
 
 
 @functools.cache
@@ -61,6 +72,8 @@ def investigation(
                     best = best_finding(evidence)
             except OutOfTime:  # a rule that did not finish may have outranked all that did
                 best, is_cut = _bare_facts(evidence), True
+            if best and best[0] in _ABOUT_THE_INNERMOST and _is_innermost_hidden(error, evidence):
+                best = _bare_facts(evidence)
             if best:
                 found.append((*best, evidence))
             if is_cut or (best and best[0] != UNRECOGNISED):
@@ -70,6 +83,15 @@ def investigation(
             yield Conclusion(*found[-1], [], is_cut=True) if found else None
         else:
             yield _concluded(*(named or found)[0]) if found else None
+
+
+def _is_innermost_hidden(error: BaseException, evidence: Evidence) -> bool:
+    """Whether JAX has stripped the frames of a call that may have failed on something inside it."""
+    site = evidence.site
+    if site is None or site.called is None or not has_lost_frames(error):
+        return False
+    is_builtin = is_a(site.callee, BuiltinFunctionType, type) and not library_callee(site.callee)
+    return not (is_builtin or called_name(site).startswith(("jax.numpy.", "numpy.")))
 
 
 def _bare_facts(evidence: Evidence) -> tuple[str, Finding] | None:

@@ -60,13 +60,18 @@ def _proved_line(finding: Finding, evidence: Evidence, offers: list[Offer]) -> S
 
 
 def _overruling(plain: Conclusion, slips: list[Slip]) -> list[Slip]:
-    """One name is too little against a patch for the same line, and only a swap against a cause
-    that also says why the value was there."""
-    if plain.finding.proof >= Proof.ROOT:
-        return [slip for slip in slips if len(slip.repair.edits) > 1]
+    """On the line for which the cause has an answer of its own, one name is too little."""
     has_patch = bool(plain.offers) and plain.offers[0].patch is not None
-    own = plain.origin.statement if has_patch and plain.origin else None
-    return [slip for slip in slips if slip.tier >= Tier.NAMES or slip.site.statement != own]
+    has_answer = has_patch or plain.finding.proof >= Proof.ROOT
+    is_settled = has_patch and plain.finding.proof >= Proof.ROOT
+    own = plain.origin if has_patch else plain.site
+    return [
+        slip
+        for slip in slips
+        if not (is_settled or (has_answer and own and slip.site.statement == own.statement))
+        or slip.tier >= Tier.NAMES
+        or (len(slip.repair.edits) > 1 and not has_patch)
+    ]
 
 
 def _with_slips(plain: Conclusion, slips: list[Slip]) -> Conclusion:
@@ -75,7 +80,7 @@ def _with_slips(plain: Conclusion, slips: list[Slip]) -> Conclusion:
     if len(slips) > 1:
         is_one_line = len({slip.site.statement for slip in slips}) == 1
         shown = slips[:1] if is_one_line else slips[:MAX_RIVALS]
-        advice = [as_advice(slip.repair) for slip in slips[:MAX_RIVALS]]
+        advice = [_placed(slip) for slip in slips[:MAX_RIVALS]]
         return replace(
             plain, offers=advice, origin=first.site if is_one_line else None, slips=shown
         )
@@ -83,6 +88,11 @@ def _with_slips(plain: Conclusion, slips: list[Slip]) -> Conclusion:
     if plain.offers and offer.patch and plain.offers[0].patch == offer.patch:
         return plain
     return replace(plain, offers=[offer], origin=first.site, slips=slips)
+
+
+def _placed(slip: Slip) -> Offer:
+    summary = f"at {slip.site.where}, {slip.repair.summary}"
+    return as_advice(replace(slip.repair, summary=summary))
 
 
 def _blamed(finding: Finding) -> list[Value]:

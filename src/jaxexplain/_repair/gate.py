@@ -46,7 +46,7 @@ def admitted(candidate: Candidate, verdict: Verdict, evidence: Evidence) -> Offe
         patch = patch_from(candidate.edits)
         if patch is None:
             return None if _is_on_the_line(candidate.code, evidence.site) else Offer(candidate)
-        if verdict in (Verdict.MOVES, Verdict.PARTLY) or candidate.only_fits:
+        if verdict is Verdict.MOVES or candidate.only_fits:
             return as_advice(candidate)
         return Offer(candidate, patch)
     return Offer(candidate)

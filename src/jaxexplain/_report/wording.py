@@ -29,7 +29,7 @@ def diagnosis_of(conclusion: Conclusion) -> Diagnosis:
     if conclusion.is_cut:
         notes.append("The search was cut short at its time limit, and may have missed something.")
     if has_lost_frames(evidence.error):
-        notes.append("JAX had removed its frames, so this may be wrong. Run it under `explain`.")
+        notes.append("JAX had removed its frames, so less is known. Run it under `explain`.")
     privacy = Privacy(_traceback_lines(evidence), evidence.message)
     location = privacy.location(site) if site else _location_without_source(evidence)
     origin = conclusion.origin

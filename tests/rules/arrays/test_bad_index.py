@@ -29,7 +29,7 @@ fix: convert it to integers. That cuts off any fraction, so round it first if
   need be. (check it)
   -     return heights[cell]
   +     return heights[cell.astype(int)]
-  check that these are the positions you mean.
+  check that it holds whole numbers: any fraction is cut off.
 more: jaxexplain show bad-index\
 """)
 

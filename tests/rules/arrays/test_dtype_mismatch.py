@@ -24,10 +24,8 @@ jaxexplain [dtype-mismatch]: `open_days` is float32, and bitwise operators take
    open_days is float32[3], from `jnp.ones(3)` (main.py:5)
    sunny is bool[3], from `jnp.array(...)` (main.py:6)
 
-fix: if it holds flags, convert it to booleans. (check it)
-  - good = open_days & sunny
-  + good = open_days.astype(bool) & sunny
-  check that the values keep their meaning in the new dtype.
+fix: if it holds flags, convert it to booleans.
+    open_days.astype(bool)
 or: if it holds whole numbers, convert it to integers.
     open_days.astype(int)
 more: jaxexplain show dtype-mismatch\

@@ -24,13 +24,9 @@ jaxexplain [prng-key]: `jax.random.normal` needs one PRNG key, but `key` is an
   |                              ^^^
    key is a Python int, from main.py:7
 
- --> main.py:7
-  |
-7 | noise(42)
-  |       ^^ `42` is not made into a key
-
 fix: make a key from the seed. One key always gives the same numbers, so split
   it for each draw. (check it)
+  main.py:7
   - noise(42)
   + noise(jax.random.key(42))
   check that no two draws get the same key.

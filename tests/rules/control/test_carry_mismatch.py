@@ -128,21 +128,21 @@ jaxexplain [carry-mismatch]: `step` changes the shape of the carry. `fori_loop`
    state[0] is float32[2] going in, from `jnp.ones(2)` (main.py:8)
    step(...)[0] is float32[] coming back, from main.py:8
    state[1] is float32[] going in, and float32[2] coming back
-   here: likely, `n` and `x` are in the wrong order
+   here: either `n` and `x` are listed in the wrong order: elsewhere it is the
+     other way round
 
  --> main.py:6
   |
 6 |     x, n = state
-  |     ^^^^ it may also be that `x` and `n` are unpacked in the wrong order
+  |     ^^^^
+  = or `x` and `n` are unpacked in the wrong order: elsewhere it is the other
+    way round
 
-fix: swap the two. (check it)
-  main.py:7
-  -     return n, x
-  +     return x, n
-  check that this is the side to change: the other order may be the right one.
+fix: at main.py:7, swap the two.
+or: at main.py:6, swap the two.
 more: jaxexplain show carry-mismatch\
 """)
-    assert outcome.repaired()
+    assert outcome.origin is None  # either line may be the one to change
 
 
 @pytest.mark.parametrize("name", PATCHED)

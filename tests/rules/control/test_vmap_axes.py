@@ -99,7 +99,7 @@ ADVISED = {
         a, b = jnp.ones((2, 5)), jnp.ones(5)
         jax.lax.scan(lambda c, x: (c, x), 0, (a, b))
         """,
-        "a.T",
+        "moveaxis",
     ),
     "haiku": (
         """

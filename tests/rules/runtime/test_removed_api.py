@@ -27,10 +27,13 @@ jaxexplain [removed-api]: `jax.numpy.product` is gone from the installed JAX,
 
 fix: write `jnp.prod`. (safe)
   - area = jnp.product(sizes)
+  + area = jnp.prod(sizes)
+or: update every old name in the file. (check it)
+  - area = jnp.product(sizes)
   - positive = jnp.alltrue(sizes > 0)
   + area = jnp.prod(sizes)
   + positive = jnp.all(sizes > 0)
-note: The patch also updates `jax.numpy.alltrue`.
+  check that the call now means what it did.
 more: jaxexplain show removed-api\
 """)
 
@@ -77,7 +80,7 @@ def test_the_patch_repairs(run, program, repair):
     [
         ("def f(k: jax.random.KeyArray, a: jnp.DeviceArray | None): ...\nf.__annotations__", False),
         ("y = jnp.issubsctype(x, jnp.floating)", False),
-        ("x = jnp.reshape(x, newshape=(3, 1))", True),
+        ("x = jnp.reshape(x, newshape=(3, 1))", False),
         ("y = type(x) != jnp.DeviceArray\nassert not y", False),
         ("from jax.random import KeyArray as Key\ny = isinstance(x, Key)\nassert not y", False),
         ("y = isinstance(x, jnp.DeviceArray)", False),

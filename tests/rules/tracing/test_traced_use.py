@@ -83,7 +83,7 @@ def test_of_many_inputs_one_is_shown(run):
     """)
     assert [f"{c.path} {c.description}" for c in outcome.diagnosis.culprits] == snapshot(
         [
-            'error is a traced float32[], from `rate * jnp.mean((params["w"] * x + params["b"...` (main.py:7)',
+            'error is a traced float32[], from `rate * jnp.mean((params["w"] * x + params["b"] - y) ** 2)` (main.py:7)',
             "y is float32[2], passed to `step` (main.py:9) and traced by `jit` (one of 5 inputs that go into it)",
         ]
     )

@@ -15,7 +15,6 @@ jaxexplain [none-operand]: `b` is None where this operation needs an array: it
 6 |     return jax.jit(lambda x, b: x + b)(x, bias)
   |                                     ^
    b is None, passed in as `bias`, from main.py:5
-   main.py:7 `jnp.ones(2)` has shape (2,)
 
 fix: replace the None at the top of the function, or skip the term that uses
   it.

@@ -142,7 +142,7 @@ class Replay:
 
     def has_run(self, node: Any) -> bool:
         """Whether a part of it is evaluated outside a class body, so that a change would tell."""
-        scopes = [scope for scope in self.whole.scopes if not scope.cls] if self.whole else []
+        scopes = [scope for scope in self.whole.scopes if scope.cls is None] if self.whole else []
         return any(part in scope.seen for part in ast.walk(node) for scope in scopes)
 
     def trial(self, rewrite: Rewrite) -> Verdict:

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import ast
 import dataclasses
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator
 
-from jaxexplain._edits.candidate import Safe
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, atom, insert_before, remove, replace, replace_operand
 from jaxexplain._libraries.old_jax.adapting import Adaptation, adaptation, renamed_in
 from jaxexplain._libraries.old_jax.names import (
     CONSTANTS,
     SAME_FUNCTION,
-    SAME_PARAMETERS,
     UPDATES,
     exists,
     successor_of,
@@ -54,16 +52,6 @@ class Modernised:
         for package in (f"jax.{name}" for name in _NOT_IMPORTED_BY_JAX):
             if any(ref(package)[:-1] in edit.text for edit in self.edits):
                 self.edits.append(insert_before(first, f"import {package}"))
-
-    @property
-    def safe(self) -> Safe | None:
-        """The listed kind that all of its edits are of."""
-        are_renames = all(
-            _is_jaxs_own(edit.site, SAME_FUNCTION) and _through_root(edit.site) == edit.text
-            for edit in self.edits
-        )
-        is_plain = self.edits and are_renames and not _may_catch(self.edits[0].site)
-        return Safe.RENAMED_FUNCTION if is_plain else None
 
     def _rewrite_import(self, statement: Site) -> None:
         is_from, kept, added = statement.is_a(ast.ImportFrom), [], []
@@ -157,10 +145,13 @@ def renamed_keywords(call: Site, renamed: dict[str, str]) -> list[Edit]:
     ]
 
 
-def safe_keywords(edits: Sequence[Edit]) -> Safe | None:
-    """The listed kind that all of `renamed_keywords` are of."""
-    are_same = all(_is_jaxs_own(edit.site.called, SAME_PARAMETERS) for edit in edits)
-    return Safe.RENAMED_KEYWORD if edits and are_same and not _may_catch(edits[0].site) else None
+def plain_rename(use: Site) -> Edit | None:
+    """The edit of `Safe.RENAMED_FUNCTION`, if this is such a name."""
+    binding = Binding.of(root_of(use)) if use.owner else None
+    if binding is None or not all(store.is_a(ast.alias) for store in binding.stores):
+        return None
+    is_listed = len({*map(bound_by, binding.stores)}) == 1 and imported_name(use) in SAME_FUNCTION
+    return replace(use, text) if is_listed and (text := _through_root(use)) else None
 
 
 def _through_root(use: Site) -> str | None:
@@ -169,19 +160,6 @@ def _through_root(use: Site) -> str | None:
     start = f"{imported_name(root)}."
     is_reached = successor and successor.name.startswith(start) and not _is_gone(start[:-1])
     return f"{root.name}.{successor.name.removeprefix(start)}" if successor and is_reached else None
-
-
-def _is_jaxs_own(use: Site | None, listed: Container[str]) -> bool:
-    """Whether it reads one of these names, from a variable that only an import of JAX binds."""
-    binding = Binding.of(root_of(use)) if use and use.owner and not use.is_target else None
-    if binding is None or not all(store.is_a(ast.alias) for store in binding.stores):
-        return False
-    return len({*map(bound_by, binding.stores)}) == 1 and imported_name(use) in listed
-
-
-def _may_catch(near: Site) -> bool:
-    """Whether its file may rely on the error that an old name raises."""
-    return any(near.module.walk(ast.ExceptHandler)) or "suppress" in near.source.text
 
 
 def _is_jaxs(dotted: str) -> bool:

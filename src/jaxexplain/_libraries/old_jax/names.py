@@ -189,11 +189,6 @@ KEYWORDS = {
         for name in ("jit", "pjit")
     },
 }
-# Those whose new keywords are the same parameters: see `Safe.RENAMED_KEYWORD`.
-SAME_PARAMETERS = frozenset(
-    f"jax.numpy.{name}"
-    for name in ("clip", "reshape", "quantile", "percentile", "nanquantile", "nanpercentile")
-)
 KEYWORD_CHECKS = {
     "matrix_rank": "the threshold: `tol` was absolute, and `rtol` is documented as relative"
 }

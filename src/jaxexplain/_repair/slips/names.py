@@ -8,6 +8,7 @@ from itertools import combinations
 
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_argument, append, item, quoted, replace, wrap
+from jaxexplain._evidence.contract import library_callee
 from jaxexplain._evidence.replay.facts import (
     Array,
     Entries,
@@ -49,17 +50,19 @@ def wrong_order(spot: Spot) -> Iterator[Slip]:
         gains = [agreement(given[1 - i], taken[i]) - agreement(given[i], taken[i]) for i in (0, 1)]
         crossed = sum(gain > 0 for gain in gains)
         is_reversed = spot.naming.is_reversed_elsewhere(word_at(a.node), word_at(b.node))
-        if min(gains) < 0 or not crossed:
+        if min(gains) < 0 or not (crossed or is_reversed):
             continue
         verb = "unpacked" if site.is_target else "given" if site.called else "listed"
         account = f"`{a.brief}` and `{b.brief}` are {verb} in the wrong order"
-        if site.is_target and all(given):
+        if not crossed:
+            account += ": elsewhere it is the other way round"
+        elif site.is_target and all(given):
             account += f": `{a.brief}` gets `{given[0][0]}`, and `{b.brief}` gets `{given[1][0]}`"
         elif not site.is_target and all(taken):
             account += f": `{a.brief}` becomes `{taken[0][0]}`,"
             account += f" and `{b.brief}` becomes `{taken[1][0]}`"
         yield spot.slip(
-            Tier(Tier.NAME + crossed - 1 + is_reversed),
+            Tier(Tier.ORDER + crossed + (crossed and is_reversed)),
             account,
             "swap the two arguments." if site.called else "swap the two.",
             *(replace(a, item(b)), replace(b, item(a))),
@@ -78,7 +81,8 @@ def wrong_variable(spot: Spot) -> Iterator[Slip]:
     """An argument whose parameter is named like another variable."""
     site, own, taken = spot.site, spot.hop(), spot.names_after()[:1]
     is_argument = site.parent.is_a(ast.keyword, ast.Call) and not spot.is_called
-    if own is None or not (is_argument and taken):
+    # A library's names for its parameters, such as `x` and `key`, fit too many variables.
+    if own is None or not (is_argument and taken) or library_callee(site.parent.callee):
         return
     call = site.enclosing(ast.Call)
     beside = {each.name for each in call.walk(ast.Name)} if call else set()

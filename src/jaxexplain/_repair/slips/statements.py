@@ -38,16 +38,15 @@ def not_unpacked(spot: Spot) -> Iterator[Slip]:
     site, hop = spot.site, spot.hop()
     if hop is None or not site.is_target or not site.parent.is_a(ast.Assign, ast.For):
         return
-    fact = hop.fact
-    if isinstance(hop.sources[0].node, ast.Tuple):
-        return
+    fact, missed = hop.fact, undefined_names(site.scope)
+    if type(fact) is Array and fact.type.shape[:1] == (len(missed) + 1,):
+        fact = Items(tuple, [hop.sources[0]] * (len(missed) + 1))
     if type(fact) is not Items or fact.cls is not tuple or not fact.is_whole:
         return
-    if not 1 < len(fact.items) <= MAX_UNPACKED:
+    if not 1 < len(fact.items) <= MAX_UNPACKED or isinstance(hop.sources[0].node, ast.Tuple):
         return
-    missed = undefined_names(site.scope)
     are_missed = len(missed) == len(fact.items) - 1
-    for at, item in enumerate(fact.items):
+    for at, item in enumerate(fact.items[:1] if type(hop.fact) is Array else fact.items):
         is_named = agreement([word_at(site.node)], names_before(item)) > 0
         others = missed if are_missed else [_renewed(spot, e) for e in fact.items if e is not item]
         targets = ", ".join([*others[:at], site.text, *others[at:]])
