@@ -24,7 +24,7 @@ class Culprit:
 class Fix:
     summary: str
     code: str | None = None
-    safe: bool = False
+    safe: bool = False  # no kind of patch is: see "Patches" in docs/limits.md
     _patch: Patch | None = field(default=None, repr=False)
     _check: str | None = field(default=None, repr=False)  # completes "check ..."
 

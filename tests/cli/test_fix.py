@@ -51,13 +51,6 @@ def test_write_goes_on_until_the_program_passes(jaxexplain, tmp_path):
     assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o751
 
 
-def test_write_applies_each_safe_patch(jaxexplain, tmp_path):
-    script = tmp_path / "old.py"
-    script.write_text("import jax.numpy as jnp\nx = jnp.ones(2)\njnp.product(x)\njnp.alltrue(x)\n")
-    assert jaxexplain("fix", "--write", "old.py").returncode == 0
-    assert script.read_text().endswith("jnp.prod(x)\njnp.all(x)\n")
-
-
 def test_a_patch_that_is_not_safe_needs_asking_for(jaxexplain, tmp_path):
     script = tmp_path / "money.py"
     before = "import decimal, jax.numpy as jnp\nroot = jnp.sqrt(decimal.Decimal(4))\n"

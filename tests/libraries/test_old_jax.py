@@ -183,28 +183,16 @@ def test_a_name_that_a_library_has_dropped(program, today, run):
 
 
 @pytest.mark.parametrize(
-    ("program", "is_safe"),
+    "program",
     [
-        ("jax.tree_map(abs, [1])", True),
-        ("jnp.product(jnp.ones(2)) + jnp.alltrue(jnp.ones(2))", True),
-        ("from jax import tree\ndef f(tree): return jax.tree_leaves(tree)\nf([1])", True),
-        ("jnp.clip(jnp.ones(2), a_min=0)", False),
-        ("def f(xp): return xp.clip(np.ones(2), a_min=0, a_max=1)\nf(jnp)", False),
-        ("from jax import tree_map", False),
+        "jax.tree_map(abs, [1])",
+        "from jax import tree\ndef f(tree): return jax.tree_leaves(tree)\nf([1])",
+        "jax.nn.normalize(jnp.ones(2))",
     ],
 )
-def test_only_a_plain_rename_is_safe(program, is_safe, run):
+def test_a_new_name_repairs_it_and_is_to_be_checked(program, run):
     outcome = run(program)
     if outcome.error is None:
         pytest.skip("this JAX still has the name")
-    assert (outcome.cause, outcome.fix.safe) == ("removed-api", is_safe)
-    assert not is_safe or outcome.repaired()
-
-
-def test_a_safe_patch_changes_only_the_name_that_raised(run):
-    outcome = run(
-        "old = jax.tree_leaves if hasattr(jax, 'tree_leaves') else list\njnp.product(jnp.ones(2))"
-    )
-    added = [line for line in outcome.fix.diff.splitlines()[2:] if line.startswith("+")]
-    assert outcome.fix.safe and added == ["+jnp.prod(jnp.ones(2))"]
-    assert not outcome.diagnosis.fixes[1].safe
+    assert (outcome.cause, outcome.fix.safe) == ("removed-api", False)
+    assert outcome.repaired()

@@ -70,7 +70,7 @@ def moved(text, dice):
 
 
 def verdict(outcome):
-    return outcome.cause, any(fix.safe for fix in outcome.diagnosis.fixes[:1])
+    return outcome.cause, any(fix.diff for fix in outcome.diagnosis.fixes[:1])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -22,10 +22,6 @@ class Offer:
     candidate: Candidate
     patch: Patch | None = None
 
-    @property
-    def is_safe(self) -> bool:
-        return self.patch is not None and self.candidate.safe is not None
-
 
 def trial(candidate: Candidate, evidence: Evidence) -> Verdict:
     """What shapes and types say of the program with the candidate's edits."""

@@ -103,9 +103,8 @@ def _fix(offer: Offer, site: Site | None) -> Fix:
     code = remedy.code and speller.spell(remedy.code)
     if code and site:
         code = "\n".join([*speller.missing, code])
-    is_checked = offer.patch and not offer.is_safe
-    check = speller.spell(remedy.check) if remedy.check and is_checked else None
-    return Fix(speller.spell(remedy.summary), code, offer.is_safe, offer.patch, check)
+    check = speller.spell(remedy.check) if remedy.check and offer.patch else None
+    return Fix(speller.spell(remedy.summary), code, _patch=offer.patch, _check=check)
 
 
 def _location_without_source(evidence: Evidence) -> Location | None:

@@ -25,15 +25,13 @@ jaxexplain [removed-api]: `jax.numpy.product` is gone from the installed JAX,
   |        ^^^^^^^^^^^
    jax.numpy.product is from an older JAX
 
-fix: write `jnp.prod`. (safe)
-  - area = jnp.product(sizes)
-  + area = jnp.prod(sizes)
-or: update every old name in the file. (check it)
+fix: write `jnp.prod`. (check it)
   - area = jnp.product(sizes)
   - positive = jnp.alltrue(sizes > 0)
   + area = jnp.prod(sizes)
   + positive = jnp.all(sizes > 0)
   check that the call now means what it did.
+note: The patch also updates `jax.numpy.alltrue`.
 more: jaxexplain show removed-api\
 """)
 
@@ -76,23 +74,23 @@ def test_the_patch_repairs(run, program, repair):
 
 
 @pytest.mark.parametrize(
-    ("program", "is_safe"),
+    "program",
     [
-        ("def f(k: jax.random.KeyArray, a: jnp.DeviceArray | None): ...\nf.__annotations__", False),
-        ("y = jnp.issubsctype(x, jnp.floating)", False),
-        ("x = jnp.reshape(x, newshape=(3, 1))", False),
-        ("y = type(x) != jnp.DeviceArray\nassert not y", False),
-        ("from jax.random import KeyArray as Key\ny = isinstance(x, Key)\nassert not y", False),
-        ("y = isinstance(x, jnp.DeviceArray)", False),
-        ("y = x.split(3)", False),
+        "def f(k: jax.random.KeyArray, a: jnp.DeviceArray | None): ...\nf.__annotations__",
+        "y = jnp.issubsctype(x, jnp.floating)",
+        "x = jnp.reshape(x, newshape=(3, 1))",
+        "y = type(x) != jnp.DeviceArray\nassert not y",
+        "from jax.random import KeyArray as Key\ny = isinstance(x, Key)\nassert not y",
+        "y = isinstance(x, jnp.DeviceArray)",
+        "y = x.split(3)",
     ],
 )
-def test_only_a_plain_renaming_is_safe(run, program, is_safe):
+def test_each_form_is_repaired(run, program):
     outcome = run(SETUP + program)
     if "__annotations__" in program and sys.version_info >= (3, 14):  # they are evaluated lazily
         assert (outcome.cause, outcome.fix.summary) == ("removed-api", "write `jax.Array`.")
         return
-    assert outcome.fix.safe == is_safe
+    assert not outcome.fix.safe
     assert outcome.repaired()
 
 

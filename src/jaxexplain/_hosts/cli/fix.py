@@ -35,8 +35,7 @@ def fix(program: Program, consent: Consent | None) -> int:
         if failure.fix is None or failure.fix._patch is None:
             return _finish(failure.obstacle or "there is no patch for this error.")
         _print_diff(failure.fix._patch)
-        how = "--write" if failure.fix.safe else "--write --unsafe"
-        return _finish(f"nothing was changed. `jaxexplain fix {how}` applies this patch.")
+        return _finish("nothing was changed. `jaxexplain fix -i` applies this patch.")
     except (KeyboardInterrupt, Signalled) as stop:
         number = stop.number if isinstance(stop, Signalled) else signal.SIGINT
         text = "interrupted. Any patch applied so far is still in place."

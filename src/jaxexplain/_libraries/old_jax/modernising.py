@@ -11,14 +11,13 @@ from jaxexplain._edits.operations import Edit, atom, insert_before, remove, repl
 from jaxexplain._libraries.old_jax.adapting import Adaptation, adaptation, renamed_in
 from jaxexplain._libraries.old_jax.names import (
     CONSTANTS,
-    SAME_FUNCTION,
     UPDATES,
     exists,
     successor_of,
 )
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
-from jaxexplain._source.imports import bound_by, imported_by, imported_name
+from jaxexplain._source.imports import imported_by, imported_name
 from jaxexplain._source.indexing import Indexing
 from jaxexplain._source.operands import arguments_of, is_alike, keywords_of, root_of
 from jaxexplain._source.site import Site
@@ -143,15 +142,6 @@ def renamed_keywords(call: Site, renamed: dict[str, str]) -> list[Edit]:
         if call.called and other.called and is_alike(other.called, call.called)
         for edit in renamed_in(other, renamed)
     ]
-
-
-def plain_rename(use: Site) -> Edit | None:
-    """The edit of `Safe.RENAMED_FUNCTION`, if this is such a name."""
-    binding = Binding.of(root_of(use)) if use.owner else None
-    if binding is None or not all(store.is_a(ast.alias) for store in binding.stores):
-        return None
-    is_listed = len({*map(bound_by, binding.stores)}) == 1 and imported_name(use) in SAME_FUNCTION
-    return replace(use, text) if is_listed and (text := _through_root(use)) else None
 
 
 def _through_root(use: Site) -> str | None:

@@ -20,8 +20,8 @@ def _moved(old: str, new: str, names: str) -> dict[str, str]:
     return {f"{old}.{before}": f"{new}.{after or before}" for before, _, after in pairs}
 
 
-# Two names of one function, with the same parameters: see `Safe.RENAMED_FUNCTION`.
-SAME_FUNCTION = {
+# A module stands for all that is in it. `adapting` has what some uses need besides the new name.
+RENAMED = {
     **_moved("jax", "jax.tree", "tree_map:map tree_multimap:map tree_leaves:leaves"),
     **_moved("jax", "jax.tree", "tree_flatten:flatten tree_unflatten:unflatten"),
     **_moved("jax", "jax.tree", "tree_structure:structure tree_transpose:transpose"),
@@ -30,12 +30,6 @@ SAME_FUNCTION = {
     **_moved("jax.tree_util", "jax.tree_util", "tree_multimap:tree_map"),
     **_moved("jax.numpy", "jax.numpy", "product:prod cumproduct:cumprod alltrue:all sometrue:any"),
     **_moved("jax.numpy", "jax.numpy", "trapz:trapezoid row_stack:vstack round_:round"),
-    **_moved("jax.nn", "jax.nn", "normalize:standardize"),
-}
-
-# A module stands for all that is in it. `adapting` has what some uses need besides the new name.
-RENAMED = {
-    **SAME_FUNCTION,
     **_moved("jax", "jax.core", "ShapedArray"),
     **_moved("jax", "jax", "api.jit:jit api.grad:grad api.vmap:vmap"),
     **_moved("jax", "jax", "config.config:config abstract_arrays:core"),
@@ -69,6 +63,10 @@ RENAMED = {
 
 # The new name differs in some corner: what to check.
 REPLACED = {
+    "jax.nn.normalize": (
+        "jax.nn.standardize",
+        "that you mean a zero mean and a unit variance, and not PyTorch's unit length",
+    ),
     "jax.experimental.pjit.pjit": (
         "jax.jit",
         "that each sharding names its mesh: `jit` does not take it from `with mesh:`",

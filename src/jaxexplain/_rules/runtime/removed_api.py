@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import replace as changed
-
 import jax
 
 from jaxexplain._diagnosis import Culprit
-from jaxexplain._edits.candidate import Candidate, Safe
+from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace, set_keyword
 from jaxexplain._evidence.calls import members_of
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.trail import origin
 from jaxexplain._libraries.old_jax import names as old
-from jaxexplain._libraries.old_jax.modernising import Modernised, plain_rename, renamed_keywords
+from jaxexplain._libraries.old_jax.modernising import Modernised, renamed_keywords
 from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
@@ -63,7 +61,6 @@ def _removed_name(evidence: Evidence) -> Finding | None:
         )
     fix = Candidate(f"write `{today}`." if today else advice or "")
     notes: list[str | None] = []
-    more: list[Candidate] = []
     if site:
         file = Modernised(site.module)
         fix = Candidate(file.advice.get(dotted, fix.summary))
@@ -79,21 +76,14 @@ def _removed_name(evidence: Evidence) -> Finding | None:
                 check="; ".join(checks) or None,
             )
             others = listing([f"`{name}`" for name in file.changed if name != dotted])
-            if edit := plain_rename(site):
-                whole = changed(fix, summary="update every old name in the file.")
-                fix = Candidate(summary, edits=[edit], safe=Safe.RENAMED_FUNCTION)
-                more = [whole] * (file.edits != [edit])
-            else:
-                notes.append(others and f"The patch also updates {others}.")
+            notes.append(others and f"The patch also updates {others}.")
         left = {
             name: use for name, use in file.left.items() if name != dotted and old.is_listed(name)
         }
         listed = listing([f"`{name}` ({use.where})" for name, use in left.items()])
         notes.append(listed and f"Also gone, and left for you to rewrite: {listed}.")
     message = gone + (f" Today it is `{today}`." if today else "")
-    return Finding(
-        message, [Culprit(dotted, f"is from an older {title}")], [fix, *more], notes=notes
-    )
+    return Finding(message, [Culprit(dotted, f"is from an older {title}")], [fix], notes=notes)
 
 
 def _missing_name(evidence: Evidence) -> str | None:
