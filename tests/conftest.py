@@ -2,7 +2,6 @@ import os
 
 # Before JAX is imported. Our own faults are raised, so that the guard hides no bug from a test.
 os.environ["JAXEXPLAIN_DEBUG"] = "raise"
-os.environ["_JAXEXPLAIN_SECONDS"] = "20"
 os.environ["XLA_FLAGS"] = (
     os.environ.get("XLA_FLAGS", "") + " --xla_force_host_platform_device_count=8"
 )
@@ -14,10 +13,12 @@ import re
 import subprocess
 import sys
 import textwrap
+import tomllib
 import types
 from dataclasses import dataclass
 from pathlib import Path
 
+import jax
 import pytest
 
 import jaxexplain
@@ -25,6 +26,7 @@ from jaxexplain._source import program as users_files
 
 gc.set_threshold(100_000, 20, 100)  # with every library loaded, a full collection takes a second
 
+PASSES_ON = tomllib.loads(Path(__file__).with_name("passes_on.toml").read_text())
 PRELUDE = "import jax\nimport jax.numpy as jnp\nimport numpy as np\n\n"
 
 
@@ -115,14 +117,6 @@ def tests_are_no_part_of_a_program(monkeypatch):
     monkeypatch.setattr(users_files, "_users_modules", own)
 
 
-@pytest.fixture(scope="module")
-def no_time_for_origins():
-    """For tests of many diagnoses that ask only for the cause, which the budget does not touch."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("jaxexplain._evidence.origins.SECONDS", 0.01)
-        yield
-
-
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """Run a program as `main.py`. Unless it is bytes, four lines that import jax, jnp and np come first."""
@@ -139,14 +133,27 @@ def run(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def mended(run):
+def failing(request):
+    """Skip a test whose program passes, but only on a JAX for which `passes_on.toml` says so."""
+
+    def failing(outcome):
+        if outcome.error is None and request.node.name in PASSES_ON.get(jax.__version__, ()):
+            pytest.skip(f"it passes on JAX {jax.__version__}")
+        assert outcome.error is not None, "the program did not fail"
+        return outcome
+
+    return failing
+
+
+@pytest.fixture
+def mended(run, failing):
     """Check a program's cause and report, and that its fix works: the patch, or else `edit`."""
 
     def mended(program, cause, said, edit=None):
         outcome = run(program)
-        if outcome.error is None:
-            pytest.skip("it works with these versions")
-        if re.search("no attribute 'debug_info'|_DimExpr.__format__", str(outcome.error)):
+        failing(outcome)
+        is_broken = re.search("no attribute 'debug_info'|_DimExpr.__format__", str(outcome.error))
+        if is_broken and jax.__version__ == "0.4.38":
             pytest.skip("JAX 0.4.38, or the Flax for it, has a bug of its own here")
         assert outcome.cause == cause, outcome.diagnosis or outcome.error
         assert said in " ".join(outcome.report.split())

@@ -33,11 +33,10 @@ def test_the_example_gets_its_cause_and_the_patch_that_the_page_promises(cause, 
     outcome = run(program(cause, "Example"), prelude="")
     assert outcome.cause == cause
     fix = outcome.fix if outcome.diagnosis.fixes else None
-    mark = "None" if not (fix and fix.diff) else "Safe" if fix.safe else "Check it"
+    mark = "None" if not (fix and fix.diff) else "Check it"
     assert sections(cause)["Patch"].startswith(f"{mark} here.")
     if mark != "None":
-        assert fix.safe == (cause == "removed-api")
-        assert bool(fix._check) != fix.safe
+        assert fix._check
         assert outcome.repaired()
 
 

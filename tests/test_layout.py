@@ -8,7 +8,7 @@ import jaxexplain
 ROOT = Path(jaxexplain.__file__).parent
 PLAIN = ["_settings", "_budget", "_guard", "_patch", "_diagnosis"]
 LAYERS = [
-    *("_values", "_source", "_jax", "_evidence", "_edits"),
+    *("_values", "_source", "_jax", "_replay", "_evidence", "_origins", "_numbers", "_edits"),
     *("_libraries", "_rules", "_repair", "_engine", "_report", "_hosts"),
 ]
 ORDER = [*PLAIN, *LAYERS]

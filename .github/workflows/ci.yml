@@ -12,6 +12,7 @@ jobs:
       matrix:
         include:
           - { leg: main, python: "3.11" }
+          - { leg: wide, python: "3.11" }
           - { leg: oldest, python: "3.11" }
           - { leg: colab, python: "3.11" }
           - { leg: newest, python: "3.13" }

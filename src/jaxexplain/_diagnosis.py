@@ -18,6 +18,8 @@ class Culprit:
     path: str
     description: str
     _steps: tuple[str, ...] = field(default=(), repr=False)  # the path, split at each level
+    _name: str | None = field(default=None, repr=False)  # the user's, if `path` is a position
+    _brief: str | None = field(default=None, repr=False)  # what is left to say beside its side
 
 
 @dataclass(frozen=True)
@@ -44,18 +46,21 @@ class Location:
 
 @dataclass(frozen=True)
 class Mark:
-    """A place where the mistake may be, and a few words on it."""
+    """A place in the source, and a few words on it."""
 
     location: Location
     label: str
+    is_repeated: bool = False  # whether the report has shown it already
+    changed: bool | None = None  # whether its line differs from the last commit, if that is known
+    rerun_as: int | None = None  # the number under which its cell has been run since, edited
 
 
 @dataclass(frozen=True)
-class TrailStep:
-    file: str
-    line: int
-    description: str
-    is_shown: bool = True  # not if the report has this line elsewhere
+class Trail:
+    """One side: what is in dispute about a value, and the lines that decide it."""
+
+    heading: str
+    marks: tuple[Mark, ...]
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,8 @@ class Diagnosis:
     _location: Location | None = field(default=None, repr=False)
     _origin: Location | None = field(default=None, repr=False)
     _marks: tuple[Mark, ...] = field(default=(), repr=False)
-    _trail: tuple[TrailStep, ...] = field(default=(), repr=False)
+    _trails: tuple[Trail, ...] = field(default=(), repr=False)
+    _is_cut: bool = field(default=False, repr=False)  # whether the budget ran out
 
     def to_dict(self) -> dict[str, Any]:
         """The diagnosis as plain JSON data."""
@@ -81,8 +87,14 @@ class Diagnosis:
             "location": where and {"file": where.file, "line": where.line},
             "origin": origin and {"file": origin.file, "line": origin.line},
             "trail": [
-                {"file": step.file, "line": step.line, "description": step.description}
-                for step in self._trail
+                {
+                    "file": mark.location.file,
+                    "line": mark.location.line,
+                    "description": ": ".join(filter(None, [trail.heading, mark.label])),
+                    "changed": mark.changed,
+                }
+                for trail in self._trails
+                for mark in trail.marks
             ],
             "culprits": [{"path": c.path, "description": c.description} for c in self.culprits],
             "fixes": [

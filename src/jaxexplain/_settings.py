@@ -1,6 +1,7 @@
 """What jaxexplain takes from its process: the environment variables, and when it was loaded."""
 
 import os
+import re
 import time
 
 LOADED_AT = time.time()
@@ -20,3 +21,9 @@ def debugging() -> bool:
 def strict() -> bool:
     """Whether our own faults are raised, so that a test cannot pass over one."""
     return os.environ.get("JAXEXPLAIN_DEBUG") == "raise"
+
+
+def budget() -> float:
+    """By how much to multiply the work that a diagnosis may do."""
+    given = os.environ.get("JAXEXPLAIN_BUDGET", "")
+    return float(given) if re.fullmatch(r"\d+\.?\d*", given) else 1

@@ -118,7 +118,7 @@ def test_interactive_refuses_in_one_line(jaxexplain, tmp_path, more, says):
 
 def test_a_patch_that_leaves_the_same_error_is_rolled_back(jaxexplain, tmp_path):
     script = tmp_path / "stubborn.py"
-    before = "import jax.numpy as jnp\njnp.asarray = lambda x: x\ntotal = jnp.sum([1.0])\n"
+    before = "import jax.numpy as jnp\njnp.asarray = eval('lambda x: x')\ntotal = jnp.sum([1.0])\n"
     script.write_text(before)
     done = jaxexplain("fix", "--write", "--unsafe", "stubborn.py")
     assert (done.returncode, script.read_text()) == (1, before)

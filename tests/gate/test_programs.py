@@ -26,7 +26,7 @@ TO_CHECK = {
     "register-drops-attribute": "from these fields alone",
     "register-leaf-elsewhere": "every instance",
     "register-setattr": "rebuilds it",
-    "static-fix-wrong-caveat": "both now are",
+    "static-fix-wrong-caveat": "takes few values",
     "static-function-stale-dict": "holds or reads",
     "static-recompiles": "each compiles again",
     "static-stale-closure": "holds or reads",
@@ -62,13 +62,12 @@ NEEDS = {"ref-store-rewritten": hasattr(jax, "new_ref")}
 
 
 @pytest.fixture
-def failed(run):
+def failed(run, failing):
     def failed(name):
         if not NEEDS.get(name, True):
             pytest.skip("this JAX has no such API")
         outcome = run((FOLDER / f"{name}.py").read_bytes())
-        if outcome.error is None:
-            pytest.skip("it works on this JAX")
+        failing(outcome)
         return outcome
 
     x64 = jax.config.jax_enable_x64
@@ -104,8 +103,9 @@ def test_there_is_advice_and_no_patch(name, failed):
 
 
 def test_each_patch_of_a_report_has_its_own_check(failed):
-    _, static = failed("static-fix-wrong-caveat").diagnosis.fixes
+    static, branching = failed("static-fix-wrong-caveat").diagnosis.fixes
     assert static._check == "that it takes few values: each compiles again"
+    assert branching.diff is None or "both now are" in branching._check
 
 
 def test_check_would_make_a_frozen_config_static(run, capsys):

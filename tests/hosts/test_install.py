@@ -1,6 +1,8 @@
 import sys
 import threading
 
+import pytest
+
 import jaxexplain
 
 PROGRAM = """
@@ -56,3 +58,35 @@ def test_uninstall_leaves_a_later_hook_in_place(monkeypatch):
     sys.excepthook = print
     jaxexplain.uninstall()
     assert sys.excepthook is print
+
+
+ENDING = """
+import sys, jax.numpy as jnp, jaxexplain
+jaxexplain.install()
+def main():
+    try:
+        jnp.ones(3) + jnp.ones(4)
+    except TypeError:
+        {}
+{}
+"""
+
+
+@pytest.mark.parametrize(
+    ("handler", "start", "status", "reports"),
+    [
+        ("sys.exit(3)", "main()", 3, 1),
+        ("sys.exit(0)", "main()", 0, 0),
+        ("pass", "main()", 0, 0),
+        ("sys.exit(3)", "try:\n    main()\nexcept SystemExit:\n    pass", 0, 0),
+        ("raise", "sys.excepthook = lambda *_: None\nmain()", 1, 1),
+    ],
+    ids=["exits", "exits well", "survives", "catches its exit", "replaces the hook"],
+)
+@pytest.mark.parametrize("launcher", [(), ("-m", "jaxexplain", "run")], ids=["install", "run"])
+def test_an_error_that_ends_the_program_is_reported_once(
+    handler, start, status, reports, launcher, python, tmp_path
+):
+    (tmp_path / "program.py").write_text(ENDING.format(handler, start))
+    done = python(*launcher, "program.py")
+    assert (done.returncode, done.stderr.count("jaxexplain [")) == (status, reports)

@@ -174,10 +174,9 @@ def test_the_renamed_keyword_does_what_the_old_one_did(function):
         ("import optax\noptax.maybe_update", "optax.conditionally_transform"),
     ],
 )
-def test_a_name_that_a_library_has_dropped(program, today, run):
+def test_a_name_that_a_library_has_dropped(program, today, run, failing):
     outcome = run(program)
-    if outcome.error is None:
-        pytest.skip("this version has it")
+    failing(outcome)
     assert outcome.cause == "removed-api" and today in outcome.fix.summary
     assert old.exists(today)
 
@@ -190,9 +189,8 @@ def test_a_name_that_a_library_has_dropped(program, today, run):
         "jax.nn.normalize(jnp.ones(2))",
     ],
 )
-def test_a_new_name_repairs_it_and_is_to_be_checked(program, run):
+def test_a_new_name_repairs_it_and_is_to_be_checked(program, run, failing):
     outcome = run(program)
-    if outcome.error is None:
-        pytest.skip("this JAX still has the name")
+    failing(outcome)
     assert (outcome.cause, outcome.fix.safe) == ("removed-api", False)
     assert outcome.repaired()

@@ -38,15 +38,14 @@ def test_every_program_has_an_answer():
 
 
 @pytest.mark.parametrize("name", ANSWERS)
-def test_a_program_gets_the_answer_on_its_first_line(name, run):
+def test_a_program_gets_the_answer_on_its_first_line(name, run, failing):
     if name in NEEDS_NEW_NNX:
         pytest.importorskip("flax", minversion="0.12")
     if name == "missing-jit-positional" and jax.__version_info__ < (0, 7):
         pytest.skip("this JAX takes the options of jit by position")
     cause, said, is_patched = ANSWERS[name]
     outcome = run((FOLDER / f"{name}.py").read_bytes())
-    if outcome.error is None:
-        pytest.skip("it works with these versions")
+    failing(outcome)
     assert outcome.cause == cause and said in " ".join(outcome.report.split())
     assert outcome.repaired() if is_patched else outcome.fix.diff is None
 

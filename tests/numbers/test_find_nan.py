@@ -14,7 +14,7 @@ from jax import lax
 from jaxexplain import diagnose, find_nan
 from jaxexplain._hosts.find_nan import results_of
 
-PROGRAMS = sorted((Path(__file__).parents[2] / "corpus" / "nans").glob("*.py"))
+PROGRAMS = sorted((Path(__file__).parents[2] / "benchmarks" / "corpus" / "nans").glob("*.py"))
 UNTRACEABLE = "filter_after_root"
 
 

@@ -15,7 +15,7 @@ ANSWERS = {
     "diffrax-t-blamed-on-vmap": ("if t > 0.5", "diffeqsolve", "by `vmap`"),
     "eqx-int-param": ("field = Field(jnp.array([1, 2])", "gradient", "  eqx.filter(model, "),
     "grad-has-aux-unpack": ("loss, grads = jax.grad(", "jax.value_and_grad", "building"),
-    "heads-do-not-divide": (None, "`n_heads` is 3", "likely"),
+    "heads-do-not-divide": (None, "which `n_heads` = 3 (main.py:7) does not divide", "likely"),
     "hierarchical-index": (None, "`a` has shape", "likely"),
     "pandas-string-index": ("jnp.ones(2)[site]", "pd.Categorical(", "astype"),
     "transition-fields-swapped": ("return c, Transition(", "Transition(action, logp)", "astype"),
@@ -28,14 +28,13 @@ def test_every_program_has_an_answer():
 
 
 @pytest.mark.parametrize("name", ANSWERS)
-def test_a_program_gets_the_answer_on_its_first_line(name, run):
+def test_a_program_gets_the_answer_on_its_first_line(name, run, failing):
     origin, said, unsaid = ANSWERS[name]
     outcome = run((FOLDER / f"{name}.py").read_bytes())
-    if outcome.error is None:
-        pytest.skip("it works with these versions of the libraries")
+    failing(outcome)
     assert outcome.origin.startswith(origin) if origin else not outcome.origin, outcome.report
     assert said in " ".join(outcome.report.split()) and unsaid not in outcome.report
     if name in ADVISED:
-        assert outcome.fix.diff is None
+        assert not any(fix.diff for fix in outcome.diagnosis.fixes)
     else:
         assert outcome.patched().error is None

@@ -81,7 +81,7 @@ def test_an_equinox_convolution_is_told_of_the_input_that_it_was_given(run):
         import equinox as eqx
         eqx.nn.Conv1d(4, 2, 3, key=jax.random.key(0))(jnp.ones((5, 9)))
     """)
-    assert "has shape (5, 9)" in outcome.report and "in_channels=5" in outcome.report
+    assert "has shape (5, 9)" in outcome.report and "set `in_channels` to 5" in outcome.report
 
 
 def test_a_layer_given_for_an_array_has_the_users_name_and_no_field_to_take(run):

@@ -43,11 +43,17 @@ jaxexplain [shape-mismatch]: `x` has shape (8, 32) and `self.w` has shape (1,
    |
 11 |         return x @ self.w + self.b
    |                ^^^^^^^^^^
-   x is float32[8,32], from `jnp.tanh(self.first(x))` (model.py:13)
-   self.w is float32[1,32], passed in as `self.second.w`, from
-     `jnp.ones((fan_in, fan_out))` (layers.py:7)
-   model.py:9 `hidden` is 32, and is passed as `fan_out`
-   main.py:6 32 is written in `Model(4, 32, 1)`
+   self.w is passed in as `self.second.w` (model.py:13)
+
+the 32 is the last axis of `x`
+ --> main.py:6
+6 | model = Model(4, 32, 1)
+  |                  ^^
+
+the 1 is the first axis of `self.w`
+ --> main.py:6
+6 | model = Model(4, 32, 1)
+  |                      ^
 
   --> model.py:10
    |
@@ -68,9 +74,12 @@ def test_the_json_has_the_origin_and_the_trail(swapped_sizes):
     found = swapped_sizes.diagnosis.to_dict()
     assert found["location"] == {"file": "layers.py", "line": 11}
     assert found["origin"] == {"file": "model.py", "line": 10}
-    assert found["trail"] and all(
-        {*step} == {"file", "line", "description"} for step in found["trail"]
-    )
+    assert found["trail"][0] == {
+        "file": "main.py",
+        "line": 6,
+        "description": "the 32 is the last axis of `x`",
+        "changed": None,
+    }
 
 
 def test_colour_and_html_mark_both_lines(swapped_sizes):

@@ -5,7 +5,7 @@ from pathlib import Path
 import jax
 import pytest
 
-FOLDER = Path(__file__).parents[2] / "corpus" / "reports"
+FOLDER = Path(__file__).parents[2] / "benchmarks" / "corpus" / "reports"
 ANSWERS = {
     "function-in-residuals": ("custom-derivative-contract", "as a residual"),
     "haiku-key-outside-transform": ("unbound-module", "make a key yourself"),
@@ -24,7 +24,7 @@ ANSWERS = {
     "nnx-attention-no-dropout-key": ("prng-key", "pass a key as `dropout_rng=`"),
     "nnx-tolinen-instance": ("call-contract", "to_linen(Head)"),
     "numpyro-number-as-distribution": ("call-contract", "a Distribution"),
-    "numpyro-reparam-observed": ("unrecognised", "the site 'bearings'"),
+    "numpyro-reparam-observed": ("failed-check", "needs `bearings is None`"),
     "numpyro-subsample-unseeded": ("prng-key", "'households'"),
     "optax-custom-rule-sees-masked": ("optimiser-contract", "MaskedNode"),
     "optax-mask-taken-for-schedule": ("optimiser-contract", "static_args"),

@@ -15,11 +15,16 @@ jaxexplain [unrecognised]: `jnp.diff` fails inside JAX.
   |
 6 |     return jnp.diff(prices, lag)
   |            ^^^^^^^^^^^^^^^^^^^^^
-   prices is a traced float32[3], passed in as `row`, from `jnp.ones((2, 3))`
-     (main.py:7), and is taken for `a`
-   lag is a Python int, from `-1` (main.py:8), and is taken for `n`
+   prices is a traced float32[3], passed in as `row` (main.py:8), and is taken
+     for `a`
+   lag is a Python int, and is taken for `n`
 
-note: This runs under `vmap`.
+`lag` is from
+ --> main.py:8
+8 | jax.vmap(lambda row: change(row, -1))(history)
+  |                                  ^^
+
+note: Under `vmap`, arrays lack the axis that is mapped.
 more: jaxexplain show unrecognised\
 """)
 

@@ -13,16 +13,15 @@ from jaxexplain._source import source
 LONG = "@jax.jit\ndef f(x):\n" + "    x = np.sin(x)\n" * 300 + "f(1.0)\n"
 
 
-def test_without_time_for_the_cause_there_are_facts_and_a_word_on_it(run, monkeypatch):
-    monkeypatch.setattr(_budget, "SECONDS", 0)
+def test_without_budget_for_the_cause_there_are_facts_and_a_word_on_it(run, monkeypatch):
+    monkeypatch.setenv("JAXEXPLAIN_BUDGET", "0")
     outcome = run(LONG)
     assert (outcome.cause, outcome.diagnosis.fixes) == ("unrecognised", ())
     assert "cut short" in outcome.report
 
 
-def test_without_time_for_the_origin_the_cause_stands_and_has_no_patch(run, monkeypatch):
+def test_without_budget_for_the_origin_the_cause_stands_and_has_no_patch(run, monkeypatch):
     monkeypatch.setattr(investigate, "FOR_THE_ORIGIN", 0)
-    monkeypatch.setattr(_budget, "_STRIDE", 1)
     outcome = run("jnp.sum([1.0])")
     assert (outcome.cause, outcome.fix.diff) == ("list-as-array", None)
     assert "cut short" in outcome.report
@@ -32,14 +31,38 @@ def test_without_time_for_the_origin_the_cause_stands_and_has_no_patch(run, monk
     ("line", "end"), [("    x = np.sin(x)\n", ""), ("    x = x + 1\n", "    return x or 1\n")]
 )
 def test_four_times_the_source_is_about_four_times_the_work(line, end, run, monkeypatch):
-    monkeypatch.setattr(_budget, "SECONDS", 60)
+    monkeypatch.setenv("JAXEXPLAIN_BUDGET", "30")
+    charged, charge = [], _budget.charge
+    monkeypatch.setattr(_budget, "charge", lambda steps: (charged.append(steps), charge(steps)))
 
     def work(count):
-        before = _budget._clock.calls
+        charged.clear()
         assert run("@jax.jit\ndef f(x):\n" + line * count + end + "f(1.0)\n").cause
-        return _budget._clock.calls - before
+        return sum(charged)
 
     assert work(440) < 6 * work(110)
+
+
+def test_past_the_clock_there_are_facts_and_no_origin_or_patch(run, monkeypatch):
+    monkeypatch.setattr(_budget, "SECONDS", -1)
+    monkeypatch.setattr(_budget, "_STRIDE", 0)
+    outcome = run("jnp.sum([1.0])")
+    assert (outcome.origin, outcome.diagnosis.fixes) == (None, ())
+    assert "cut short" in outcome.report
+
+
+def test_the_report_is_the_same_whether_or_not_jax_has_been_asked_before(run, monkeypatch):
+    program = "x = jnp.ones((3, 5))\n" + "x = jnp.pad(x, 1)\n" * 40 + "x @ x"
+    monkeypatch.setenv("JAXEXPLAIN_BUDGET", "0.02")
+    assert run(program).report == run(program).report
+
+
+def test_what_the_user_asks_for_searches_longer(run, monkeypatch):
+    monkeypatch.setenv("JAXEXPLAIN_BUDGET", "0.02")
+    program = "x = jnp.ones((3, 5))\n" + "x = jnp.pad(x, 1)\n" * 15 + "x @ x"
+    assert "cut short" in run(program).report
+    with _budget.generously():
+        assert "cut short" not in run(program).report
 
 
 @pytest.mark.parametrize("slip", ["{}['a']", "len(3)", "'a'.uper()", "int('a')", "import nothing"])

@@ -28,6 +28,17 @@ MISTAKES = {
 }
 
 
+# What JAX calls to lower, compile or run a computation, or to put an array on a device.
+RUNNING = (
+    "lower_",
+    "backend_compile",
+    "compile_or_get",
+    "execute",
+    "apply_primitive",
+    "shard_args",
+)
+
+
 class Box:
     def __init__(self, x):
         self.x = x
@@ -116,7 +127,8 @@ def test_a_diagnosis_reads_no_array_and_runs_no_computation(x, cause):
             block.__exit__(type(error), error, error.__traceback__)
         assert diagnose(error).cause == cause
     assert "our investigation" in called
-    assert called & {"_value", "__array__", "block_until_ready", "bind", "cache_miss"} == set()
+    assert called & {"_value", "__array__", "block_until_ready"} == set()
+    assert not any(name.startswith(RUNNING) for name in called)
 
 
 DISTRIBUTED = """

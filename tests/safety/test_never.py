@@ -75,7 +75,7 @@ def test_never_changes_type_text_cause_or_context():
 @pytest.mark.parametrize(("setting", "is_shown"), [("", False), ("1", True)])
 def test_never_fails_on_top_of_the_error(monkeypatch, capsys, setting, is_shown):
     monkeypatch.setenv("JAXEXPLAIN_DEBUG", setting)
-    monkeypatch.setitem(investigate.rules(), "broken", lambda evidence: 1 / 0)
+    monkeypatch.setitem(investigate.RULES, "broken", lambda evidence: 1 / 0)
     with pytest.raises(TypeError) as caught, explain():
         jax.jit(abs)("text")
     assert diagnose(caught.value).cause == "string-leaf"

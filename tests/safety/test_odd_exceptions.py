@@ -80,7 +80,7 @@ def test_ctrl_c_in_a_diagnosis_leaves_the_original_error(signal, raised, monkeyp
         raise signal
 
     monkeypatch.setenv("JAXEXPLAIN_DEBUG", "")
-    monkeypatch.setitem(investigate.rules(), "interrupted", interrupted)
+    monkeypatch.setitem(investigate.RULES, "interrupted", interrupted)
     with pytest.raises(raised):
         explain(refused)()
 

@@ -20,8 +20,6 @@ import jaxexplain
 from jaxexplain import _jax
 from jaxexplain._evidence.stack import stack_of
 
-pytestmark = pytest.mark.usefixtures("no_time_for_origins")
-
 # The table of operations, a package, has public names only.
 MODULES = [module.name for module in pkgutil.iter_modules(_jax.__path__) if not module.ispkg]
 MODULES.remove("loading")  # it names nothing of JAX's

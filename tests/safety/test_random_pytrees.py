@@ -12,8 +12,6 @@ from hypothesis import strategies as st
 
 from jaxexplain import check, diagnose, explain
 
-pytestmark = pytest.mark.usefixtures("no_time_for_origins")
-
 Pair = collections.namedtuple("Pair", "left right")
 
 

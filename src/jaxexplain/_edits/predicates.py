@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import atom
-from jaxexplain._evidence.dependence import is_traced
+from jaxexplain._origins.dependence import is_traced
 from jaxexplain._source import forms
 from jaxexplain._source.conditions import is_boolean, logical_operator
 from jaxexplain._source.site import Site

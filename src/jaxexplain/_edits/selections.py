@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, indentation, item, newline, replace
 from jaxexplain._edits.predicates import operand, predicate
-from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._guard import UNKNOWN, attempt
+from jaxexplain._origins.dependence import is_traced
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
 from jaxexplain._source.conditions import test_of
@@ -19,6 +19,7 @@ from jaxexplain._source.operands import attribute_name
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import array_type, is_number
 from jaxexplain._values.objects import is_a
+from jaxexplain._values.trees import is_node
 
 _SINGULAR = ("sqrt", "log", "log1p", "log2", "log10", "norm", "arccos", "arcsin", "power")
 _GIVE_TREES = ("replace", "_replace", "tree_map", "apply_updates")
@@ -199,5 +200,7 @@ def _is_tree(site: Site) -> bool:
     if site.value is not UNKNOWN:
         return array_type(site.value) is None
     builds = is_a(site.callee, type) and str(site.callee.__module__).partition(".")[0] != "jax"
+    owner = site.called.owner if site.called else None  # as in `state.replace(...)`
+    builds |= owner is not None and owner.value is not UNKNOWN and is_node(owner.value)
     maps = site.method in _GIVE_TREES or site.calls("jax.tree.map")
     return builds or maps or site.is_a(forms.Display, forms.DictDisplay, forms.Comprehension)

@@ -6,8 +6,8 @@ from collections import Counter
 
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, atom, replace
-from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._guard import UNKNOWN
+from jaxexplain._origins.dependence import is_traced
 from jaxexplain._source import forms
 from jaxexplain._source.indexing import Indexing
 from jaxexplain._source.operands import assigned

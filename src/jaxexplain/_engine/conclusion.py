@@ -6,21 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.replay.facts import Hop
+from jaxexplain._origins.sides import Side
 from jaxexplain._repair.gate import Offer
 from jaxexplain._repair.slips.slip import Slip
 from jaxexplain._rules.finding import Finding
 from jaxexplain._source.site import Site
-
-
-@dataclass(frozen=True)
-class Stop:
-    """A hop of the trail."""
-
-    hop: Hop
-    site: Site
-    order: int  # from the failure back
-    is_end: bool = False  # whether nothing is known of the value before it
 
 
 @dataclass(frozen=True)
@@ -31,8 +21,8 @@ class Conclusion:
     offers: Sequence[Offer]
     origin: Site | None = None
     slips: Sequence[Slip] = ()  # that at the origin, or those between which nothing decides
-    trail: Sequence[Stop] = ()  # the stops that tell most come first
-    is_cut: bool = False  # whether the time ran out
+    sides: Sequence[Side] = ()
+    is_cut: bool = False  # whether the budget ran out
 
     @property
     def site(self) -> Site | None:

@@ -11,9 +11,9 @@ from dataclasses import replace
 from types import BuiltinFunctionType
 
 from jaxexplain import _rules
-from jaxexplain._budget import OutOfTime, budget, until
+from jaxexplain._budget import FOR_THE_CAUSE, FOR_THE_ORIGIN, OverBudget, budget, until
+from jaxexplain._engine.concluding import conclude
 from jaxexplain._engine.conclusion import Conclusion
-from jaxexplain._engine.origin import conclude
 from jaxexplain._evidence.chain import behind
 from jaxexplain._evidence.contract import library_callee
 from jaxexplain._evidence.evidence import Evidence
@@ -21,16 +21,15 @@ from jaxexplain._evidence.relevance import may_concern_jax
 from jaxexplain._evidence.stack import stack_of
 from jaxexplain._guard import contained
 from jaxexplain._jax.filtering import has_lost_frames
-from jaxexplain._libraries import models  # noqa: F401
+from jaxexplain._libraries import load_models
 from jaxexplain._repair.gate import Offer
-from jaxexplain._rules.finding import RULES, TRACING_CAUSES, Finding, Rule
+from jaxexplain._rules.families import ruled_out
+from jaxexplain._rules.finding import RULES, TRACING_CAUSES, Finding, Proof, Rule
 from jaxexplain._rules.unrecognised import SLIP, UNRECOGNISED, adds_to_the_traceback, bare_facts
 from jaxexplain._source.frames import Frame
 from jaxexplain._source.imports import called_name
 from jaxexplain._values.objects import is_a
 
-# Shares of the budget. The rest is for the report.
-FOR_THE_CAUSE, FOR_THE_ORIGIN = 0.8, 0.9
 # The causes that speak of the operation which raised, wherever in a call that was.
 _ABOUT_THE_INNERMOST = (
     *TRACING_CAUSES,
@@ -40,12 +39,20 @@ _ABOUT_THE_INNERMOST = (
 )
 
 
+def rules(evidence: Evidence | None = None) -> dict[str, Rule]:
+    """All, or those that an error can concern. The others are not even loaded."""
+    families = ruled_out(evidence) if evidence else ()
+    left_out = tuple(f"{_rules.__name__}.{family}." for family in families)
+    _load_all_but(left_out)
+    return {c: run for c, run in sorted(RULES.items()) if not run.__module__.startswith(left_out)}
+
+
 @functools.cache
-def rules() -> dict[str, Rule]:
+def _load_all_but(left_out: tuple[str, ...]) -> None:
     for module in pkgutil.walk_packages(_rules.__path__, f"{_rules.__name__}."):
-        with contained():
-            importlib.import_module(module.name)
-    return dict(sorted(RULES.items()))
+        if not module.name.startswith(left_out):
+            with contained():
+                importlib.import_module(module.name)
 
 
 @contextmanager
@@ -57,7 +64,7 @@ def investigation(
     Those that are settled were looked at with more frames than they have now.
     The conclusion holds live values, which are let go of when the block ends.
     """
-    rules()  # loading them is no part of the budget
+    load_models()
     with budget(), ExitStack() as cleanup:
         stack: list[Frame] = []
         found: list[tuple[str, Finding, Evidence]] = []
@@ -70,7 +77,7 @@ def investigation(
             try:
                 with until(FOR_THE_CAUSE):
                     best = best_finding(evidence)
-            except OutOfTime:  # a rule that did not finish may have outranked all that did
+            except OverBudget:  # a rule that did not finish may have outranked all that did
                 best, is_cut = _bare_facts(evidence), True
             if best and best[0] in _ABOUT_THE_INNERMOST and _is_innermost_hidden(error, evidence):
                 best = _bare_facts(evidence)
@@ -103,19 +110,20 @@ def _concluded(cause: str, finding: Finding, evidence: Evidence) -> Conclusion |
     try:
         with until(FOR_THE_ORIGIN):
             conclusion = conclude(cause, finding, evidence)
-    except OutOfTime:
+    except OverBudget:
         advice = [Offer(remedy) for remedy in finding.fixes if remedy]
         conclusion = Conclusion(cause, finding, evidence, advice, is_cut=True)
     if "origins" in vars(evidence) and evidence.origins.replay.is_late:
         advice = [Offer(each.candidate) for each in conclusion.offers]
         conclusion = replace(conclusion, offers=advice, origin=None, is_cut=True)
     if cause != UNRECOGNISED:
-        return conclusion
+        is_slip = finding.proof is Proof.FACTS and conclusion.slips
+        return replace(conclusion, cause=SLIP) if is_slip else conclusion
     if not adds_to_the_traceback(evidence, [slip.site for slip in conclusion.slips]):
         return None
     if has_lost_frames(evidence.error):  # a known cause may be hidden, which a slip would mask
         return replace(conclusion, offers=[], origin=None, slips=())
-    return replace(conclusion, cause=SLIP) if conclusion.offers else conclusion
+    return replace(conclusion, cause=SLIP) if conclusion.slips else conclusion
 
 
 def best_finding(evidence: Evidence) -> tuple[str, Finding] | None:
@@ -132,7 +140,7 @@ def best_finding(evidence: Evidence) -> tuple[str, Finding] | None:
 
 def findings(evidence: Evidence) -> Iterator[tuple[str, Finding]]:
     is_named = False
-    for cause, check in sorted(rules().items(), key=lambda pair: pair[0] == UNRECOGNISED):
+    for cause, check in sorted(rules(evidence).items(), key=lambda pair: pair[0] == UNRECOGNISED):
         if cause == UNRECOGNISED and is_named:
             return
         finding = None

@@ -13,7 +13,7 @@ from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 from jaxexplain._values.annotations import annotations_of
 from jaxexplain._values.callees import Callee, callee_of
-from jaxexplain._values.ownership import BUILT_ON_JAX, JAX_PACKAGES, package_named_in
+from jaxexplain._values.ownership import runs_on_jax
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,7 @@ def contract_of(site: Site | None, call: Call | None) -> Contract | None:
 
 def library_callee(function: Any) -> Callee | None:
     callee = callee_of(function)
-    package = callee and package_named_in(callee.function.__globals__)
-    return callee if package in (*JAX_PACKAGES, *BUILT_ON_JAX) else None
+    return callee if callee and runs_on_jax(callee.function.__globals__) else None
 
 
 def annotation(function: Any, name: str) -> Any:

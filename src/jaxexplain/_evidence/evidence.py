@@ -5,17 +5,20 @@ from __future__ import annotations
 from functools import cached_property
 
 from jaxexplain._evidence.call_recovery import calls_in, operands_of
-from jaxexplain._evidence.calls import Call
+from jaxexplain._evidence.calls import DIFFERENTIATORS, Call
 from jaxexplain._evidence.chain import behind
 from jaxexplain._evidence.contract import Contract, contract_of
-from jaxexplain._evidence.origins import Origins
+from jaxexplain._evidence.graph import Origins
+from jaxexplain._evidence.relevance import libraries_at_work
 from jaxexplain._evidence.stack import stack_of
 from jaxexplain._evidence.suspect_search import find_suspects
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._jax.frame_values import being_traced, returned
+from jaxexplain._source.definitions import function_definition
 from jaxexplain._source.frames import Frame
+from jaxexplain._source.history import History
 from jaxexplain._source.site import Site
 from jaxexplain._values.callees import callee_of
 from jaxexplain._values.kinds import Kind
@@ -34,6 +37,7 @@ class Evidence:
         self.calls: list[Call] = calls_in(stack)
         """The calls of JAX and of libraries that were in flight, outermost first."""
         self.walker = Walker()
+        self.history = History()
         for frame in stack:
             frame.evidence = self
 
@@ -77,7 +81,21 @@ class Evidence:
 
     @cached_property
     def origins(self) -> Origins:
-        return Origins(self.user_frames)
+        return Origins(self.user_frames, self._given_to)
+
+    def _given_to(self, function: Site) -> dict[str, object]:
+        """Only where JAX hands them on as they are, and not slice by slice."""
+        for call in reversed(self.failing_calls):
+            is_whole = call.name in (*DIFFERENTIATORS, "jit", "while_loop", "fori_loop", "scan")
+            if (
+                is_whole
+                and call.traces
+                and function_definition(call.functions[0], self.site) == function
+            ):
+                return {
+                    a.name: a.value for a in call.handed_on[: 1 if call.name == "scan" else None]
+                }
+        return {}
 
     @cached_property
     def below(self) -> list[Frame]:
@@ -97,7 +115,8 @@ class Evidence:
         packages += [frame.package for frame in self.below]
         is_in_jax = self.call and self.call.package == "jax"
         fallback = "jax" if is_in_jax or not {*packages}.isdisjoint(JAX_PACKAGES) else None
-        return next((name for name in packages if name in BUILT_ON_JAX), fallback)
+        known = (*BUILT_ON_JAX, *libraries_at_work(self.below))
+        return next((name for name in packages if name in known), fallback)
 
     @cached_property
     def attempts(self) -> list[tuple[BaseException, list[Frame]]]:

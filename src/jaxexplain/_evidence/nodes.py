@@ -10,19 +10,19 @@ import numpy as np
 from jaxexplain._evidence.calls import Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.inspection import Inspection
-from jaxexplain._evidence.replay.facts import (
-    CONSTANTS,
-    PYTHON,
-    Array,
-    Entries,
-    Instance,
-    Items,
-    parts,
-)
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._jax.pytree_frames import treedefs_in
+from jaxexplain._replay.facts import (
+    CONSTANTS,
+    Array,
+    Entries,
+    Instance,
+    Items,
+    Library,
+    parts,
+)
 from jaxexplain._source import forms
 from jaxexplain._source.frames import Frame
 from jaxexplain._source.site import Site
@@ -110,7 +110,7 @@ def replayed_parts(gone: Value, call: Call | None) -> Iterator[tuple[Suspect, An
 def class_of(fact: Any) -> type:
     """The class that a fact of the replay stands for, or `object`. NumPy's is for any array."""
     if type(fact) is Array:
-        return float if fact.library is PYTHON else np.ndarray
+        return float if fact.library is Library.PYTHON else np.ndarray
     if type(fact) in CONSTANTS:
         return type(fact)
     return (type(fact) in (Items, Entries, Instance) and fact.cls) or object

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from jaxexplain._evidence.origins import Origins
-from jaxexplain._evidence.replay.facts import SAME, Hop, How, part
+from jaxexplain._evidence.graph import Origins
+from jaxexplain._replay.facts import SAME, Hop, How, part
 from jaxexplain._source.site import Site
 from jaxexplain._values.trees import Key
 
@@ -68,7 +68,7 @@ def _back(
         if hop.how is How.SEEN and hop.sources and hop.sources[0].node is hop.node:
             hop = hop.sources[0]  # what was believed of it, before it was seen alive
             continue
-        if hop.how is How.PICKED:
+        if hop.how is How.PICKED and type(hop.label) is Key:
             yield from _holders(hop.sources[1], (hop.label,), is_batched)
         if hop.how not in SAME and hop.how is not How.SLICED:
             return
@@ -80,7 +80,7 @@ def _holders(
 ) -> Iterator[tuple[Hop, tuple[Key, ...], bool]]:
     for each in hop.aliases():
         yield each, keys, is_batched
-        if each.how is How.PICKED and len(keys) < 4:
+        if each.how is How.PICKED and type(each.label) is Key and len(keys) < 4:
             yield from _holders(each.sources[1], (each.label, *keys), is_batched)
 
 

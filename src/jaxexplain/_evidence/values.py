@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from jaxexplain._evidence.replay.facts import Hop, part
 from jaxexplain._evidence.trail import Step, expressions, trail
 from jaxexplain._guard import UNKNOWN
+from jaxexplain._replay.facts import Hop, part
 from jaxexplain._source.definitions import function_definition, returns
 from jaxexplain._source.site import Site, part_of_display
 from jaxexplain._values.arrays import ArrayType, array_type
@@ -28,6 +28,7 @@ class Value:
     whole: Value | None = None
     keys: tuple[Key, ...] = ()  # the way to it in the whole
     near: Site | None = None  # a place in the frame that has it, for one with no `site`
+    alias: str | None = field(default=None, kw_only=True)  # a name for it that is found elsewhere
 
     def part(self, place: Place) -> Value:
         """The part of this value that a walk of it has found."""
@@ -75,6 +76,19 @@ class Value:
     @property
     def path(self) -> str:
         return "".join(self.steps)
+
+    @property
+    def own_name(self) -> str:
+        """The user's name for a part of a carry or a result, where `path` is only its position."""
+        if not self.keys or (
+            self.nearest[0] and self.path == self.written and self.nearest[0].path
+        ):
+            return self.path
+        named = [step for step in self.trail[:8] if step.site.path and not step.is_batched]
+        best = next((step for step in named if len(step.keys) < len(self.keys)), None)
+        return (
+            f"{best.site.path}{''.join(map(str, best.keys))}" if best else self.alias or self.path
+        )
 
     @property
     def is_literal(self) -> bool:

@@ -38,10 +38,11 @@ def diagnoses(error: BaseException) -> Iterator[Diagnosis]:
             yield diagnosis
 
 
-def annotate(error: BaseException, *, last: bool = True) -> None:
+def annotate(error: BaseException, *, last: bool = True, may_resume: bool = False) -> None:
     """Put the report on `error` as a note, in place of any from further in.
 
     `last` says that no other front door will see the error, so the frames kept for it can go.
+    With `may_resume` they stay if the search was cut short, for the user to ask for a longer one.
     """
     if not _settings.enabled():
         return
@@ -51,7 +52,7 @@ def annotate(error: BaseException, *, last: bool = True) -> None:
             record = vars(member).get(_ATTRIBUTE)
             if not (record and record.is_final) and (diagnosis := _investigate(member)):
                 record = _attach(member, diagnosis)
-            if last:
+            if last and not (may_resume and record and record.value and record.value._is_cut):
                 if record is None and stripped_traceback(member):
                     record = vars(member)[_ATTRIBUTE] = _Record(None)
                 release(member)

@@ -10,13 +10,13 @@ from typing import Any
 import jax
 
 from jaxexplain._diagnosis import Diagnosis
-from jaxexplain._engine.origin import conclude
+from jaxexplain._engine.concluding import conclude
 from jaxexplain._evidence.event import Event
-from jaxexplain._evidence.numbers import search
-from jaxexplain._evidence.numbers.taint import Tracked
 from jaxexplain._evidence.stack import stack_at
 from jaxexplain._hosts.explain import explain
-from jaxexplain._libraries import nnx
+from jaxexplain._libraries.flax import nnx
+from jaxexplain._numbers import search
+from jaxexplain._numbers.taint import Tracked
 from jaxexplain._report.wording import diagnosis_of
 from jaxexplain._rules.numbers.not_a_number import NOT_A_NUMBER, from_search
 from jaxexplain._values.arrays import is_tracer

@@ -8,16 +8,17 @@ from __future__ import annotations
 import functools
 import sys
 import textwrap
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
+from jaxexplain._budget import generously
 from jaxexplain._diagnosis import Diagnosis
 from jaxexplain._guard import contained
 from jaxexplain._hosts import capture
-from jaxexplain._hosts.annotate import annotate, diagnose, reports_lifted
+from jaxexplain._hosts.annotate import annotate, diagnose, has_report, reports_lifted
 from jaxexplain._hosts.watch import watch
 from jaxexplain._patch import Patch
-from jaxexplain._source.cells import cell_as_typed, find_in, running_shell
+from jaxexplain._source.cells import cell_as_typed, find_in, identities, outcomes, running_shell
 
 _HOST = "ipython"
 _watching = ExitStack()
@@ -26,18 +27,28 @@ _watching = ExitStack()
 def load(shell: Any) -> None:
     capture.add_host(_HOST)
     show_reports(shell)
+    shell.events.register("post_run_cell", _note_outcome)
     shell.register_magic_function(_magic, "line", "jaxexplain")
 
 
 def unload(shell: Any) -> None:
     capture.hosts.discard(_HOST)
     _watching.close()
+    with suppress(ValueError):
+        shell.events.unregister("post_run_cell", _note_outcome)
     shell.magics_manager.magics["line"].pop("jaxexplain", None)
     vars(shell.magics_manager.user_magics).pop("jaxexplain", None)
     if isinstance(hook := vars(shell).get("showtraceback"), _ShowTraceback):
         del shell.showtraceback
         if hook.replaced:
             shell.showtraceback = hook.original
+
+
+def _note_outcome(result: Any) -> None:
+    if result is not None and result.execution_count is not None:
+        outcomes[result.execution_count] = result.success
+        if name := getattr(result.info, "cell_id", None):
+            identities[result.execution_count] = name
 
 
 def show_reports(shell: Any = None) -> None:
@@ -64,7 +75,7 @@ class _ShowTraceback:
         if _ShowTraceback.is_running or not isinstance(error, Exception):
             return show()
         if _HOST in capture.hosts:
-            annotate(error)
+            annotate(error, may_resume=True)
         _ShowTraceback.is_running = True
         try:
             with reports_lifted(error) as found:
@@ -104,7 +115,10 @@ def _magic(line: str) -> None:
     if line.split() not in ([], ["fix"]):
         raise UsageError("write `%jaxexplain`, `%jaxexplain fix` or `%jaxexplain watch [off]`")
     shell, error = running_shell(), getattr(sys, "last_value", None)
-    diagnosis = diagnose(error) if error is not None else None
+    with generously():
+        if error is not None and has_report(error):
+            annotate(error)
+        diagnosis = diagnose(error) if error is not None else None
     if error is None:
         print("jaxexplain: there has been no error yet.")
     elif diagnosis is None:

@@ -6,10 +6,10 @@ from contextlib import closing
 from types import CodeType, FrameType
 
 from jaxexplain._diagnosis import Diagnosis
-from jaxexplain._engine.origin import conclude
-from jaxexplain._evidence.compilations import History, being_compiled
+from jaxexplain._engine.concluding import conclude
 from jaxexplain._evidence.event import Event
 from jaxexplain._evidence.stack import stack_at
+from jaxexplain._numbers.compilations import History, being_compiled
 from jaxexplain._report.wording import diagnosis_of
 from jaxexplain._rules.libraries.module_state import from_lost_update
 from jaxexplain._rules.numbers.recompiles import RECOMPILES, from_churn

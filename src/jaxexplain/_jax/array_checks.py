@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from jaxexplain._guard import UNKNOWN
+from jaxexplain._values.arrays import is_jax_array, is_tracer
 from jaxexplain._values.objects import attribute
 
 if TYPE_CHECKING:
@@ -68,6 +69,15 @@ def clashing_shapes(frames: Sequence[Frame]) -> list[tuple[int, ...]]:
         if frame.name == "broadcasting_shape_rule":
             return [tuple(aval.shape) for aval in names.get("avals", ())]
     return []
+
+
+def clashing_arrays(frames: Sequence[Frame]) -> list[Any]:
+    """The live arrays that have those shapes, in the frames of the library that has called JAX."""
+    callers = (frame for frame in reversed(frames) if not frame.is_jax)
+    held = [value for frame in callers for value in frame.locals.values() if is_jax_array(value)]
+    held.sort(key=is_tracer)  # the record of a tracer ends where its trace began
+    found = (next((a for a in held if a.shape == shape), None) for shape in clashing_shapes(frames))
+    return [array for array in found if array is not None and array.shape]
 
 
 def broadcast_target(frames: Sequence[Frame]) -> tuple[int, ...] | None:

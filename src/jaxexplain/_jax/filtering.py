@@ -54,9 +54,13 @@ def stripped_traceback(error: BaseException) -> TracebackType | None:
 
 def has_lost_frames(error: BaseException) -> bool:
     """Whether JAX stripped its frames with no front door there to keep them."""
+    return was_filtered(error) and not stripped_traceback(error)
+
+
+def was_filtered(error: BaseException) -> bool:
     said = getattr(sys.modules.get(_MODULE), "_simplified_tb_msg", None)
     notes = vars(error).get("__notes__")
-    if type(said) is not str or type(notes) is not list or stripped_traceback(error):
+    if type(said) is not str or type(notes) is not list:
         return False
     return any(type(note) is str and said in note for note in notes)
 

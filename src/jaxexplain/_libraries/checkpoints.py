@@ -14,7 +14,7 @@ import jax
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._guard import attempt
-from jaxexplain._libraries.linen import entries
+from jaxexplain._libraries.flax.linen import entries
 from jaxexplain._values.kinds import describe
 from jaxexplain._values.objects import is_a
 from jaxexplain._values.trees import key_text, leaves

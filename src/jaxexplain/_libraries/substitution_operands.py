@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from jaxexplain._evidence.replay.facts import Array, Items
 from jaxexplain._evidence.trail import origins_at
 from jaxexplain._guard import UNKNOWN
+from jaxexplain._replay.facts import Array, Items
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
 from jaxexplain._source.operands import assigned

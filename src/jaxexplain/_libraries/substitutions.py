@@ -11,7 +11,6 @@ import numpy as np
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, add_argument, replace, replace_operand
 from jaxexplain._edits.overlaps import apart
-from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._libraries.counterparts import (
     SEQUENCES,
@@ -22,6 +21,7 @@ from jaxexplain._libraries.counterparts import (
     resolve,
 )
 from jaxexplain._libraries.substitution_operands import holds_floats, is_sequence, settled_value
+from jaxexplain._origins.dependence import is_traced
 from jaxexplain._source import forms
 from jaxexplain._source.imports import called_name
 from jaxexplain._source.operands import assigned, is_declared_shared, is_inside

@@ -9,9 +9,9 @@ from jaxexplain._edits.names import Speller
 from jaxexplain._edits.patches import patch_from
 from jaxexplain._edits.trial_tree import rewrite_for
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.replay.survey import Verdict
 from jaxexplain._guard import contained
 from jaxexplain._patch import Patch
+from jaxexplain._replay.replay import Verdict
 from jaxexplain._source.site import Site
 
 
@@ -28,7 +28,7 @@ def trial(candidate: Candidate, evidence: Evidence) -> Verdict:
     replay = evidence.origins.replay if evidence.has_failed else None
     if replay is None or not replay.reproduces or replay.is_late or not candidate.edits:
         return Verdict.UNCLEAR
-    rewrite = rewrite_for(candidate.edits, (station.node for station in replay.stations))
+    rewrite = rewrite_for(candidate.edits, (frame.node for frame in replay.frames))
     if not rewrite or not all(map(replay.has_run, rewrite)):
         return Verdict.UNCLEAR
     return replay.trial(rewrite)

@@ -6,22 +6,63 @@ from collections.abc import Iterator
 
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.trail import Step
 from jaxexplain._evidence.values import Value
-from jaxexplain._rules.finding import Finding
+from jaxexplain._rules.finding import Blame, Finding
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
+from jaxexplain._values.arrays import is_array
 from jaxexplain._values.kinds import describe
 
 
-def culprits_in(finding: Finding, marked: Site | None) -> Iterator[Culprit]:
+def culprits_in(finding: Finding, marked: Site | None, has_sides: bool) -> Iterator[Culprit]:
     for each in finding.culprits:
         if isinstance(each, Culprit):
             yield each
             continue
         value = each.value
-        history = _alias(value) + _birth(value, marked) if each.is_followed else ""
-        what = each.what or describe(value.value)
-        yield Culprit(value.path, f"is {what}{history}{each.remark}", value.steps)
+        alias, birth = (_alias(value), _birth(value, marked)) if each.is_followed else ("", "")
+        what, name = each.what or describe(value.value), value.own_name
+        what += f" {each.when}" if each.when else ""
+        # The headline and the sides may have said all that there is to say of it.
+        rest = f"{alias * (name == value.path)}{birth * (not has_sides)}{each.remark}"
+        brief = f"is {what}{rest}"
+        if what in (describe(value.value), str(value.type)) and _is_told(value, finding):
+            brief = f"is {rest.removeprefix(', ').removeprefix('and is ')}" * bool(rest)
+        own = None if name == value.path else name
+        yield Culprit(value.path, f"is {what}{alias}{birth}{each.remark}", value.steps, own, brief)
+
+
+def _is_told(value: Value, finding: Finding) -> bool:
+    """Whether the headline gives its shape or its dtype, and no other is in dispute."""
+    found, message = value.type if is_array(value.value) else None, finding.message
+    if found is None or f"`{value.path}`" not in message:
+        return False
+    has_dtype = f"`{value.path}` is {found.dtype}" in message
+    return has_dtype or str(found) in message or f"shape {found.shape}" in message
+
+
+def callers_of(finding: Finding) -> list[Site]:
+    """The places that the words for the culprits name."""
+    followed = (each for each in finding.culprits if isinstance(each, Blame) and each.is_followed)
+    return [step.site for each in followed if (step := _handed_over(each.value))]
+
+
+def _handed_over(value: Value) -> Step | None:
+    """The outermost call that passes this very value on, or failing that what holds it."""
+    given: list[Step] = []
+    for step in value.trail[1:]:
+        if step.keys and step.site.parent.is_a(forms.For, forms.Clause):
+            break  # which item of the loop it is, a replay may not know
+        is_given = step.site.parent.is_a(forms.Call, forms.Keyword, forms.Starred)
+        if is_given and step.site.path and step.site.scope != value.trail[0].site.scope:
+            given.append(step)
+    named = [step for step in given[::-1] if _name_at(step) != value.path]
+    return min(named, key=lambda step: (len(step.keys), step.is_batched), default=None)
+
+
+def _name_at(step: Step) -> str:
+    return f"{step.site.path}{''.join(map(str, step.keys))}"
 
 
 def _alias(value: Value) -> str:
@@ -29,15 +70,11 @@ def _alias(value: Value) -> str:
     written = value.site.path if value.site else None
     if written and not value.path.startswith(written):
         return f", passed {'in' if value.keys else 'as'} `{written}`"
-    for step in value.trail[1:]:
-        name = step.site.path and step.site.path + "".join(map(str, step.keys))
-        if step.keys and step.site.parent.is_a(forms.For, forms.Clause):
-            break  # which item of the loop it is, a replay may not know
-        if name and name != value.path and step.site.scope != value.trail[0].site.scope:
-            is_given = step.site.parent.is_a(forms.Call, forms.Keyword, forms.Starred)
-            verb = "an item of" if step.is_batched else "passed in as" if is_given else "known as"
-            return f", {verb} `{name}`"
-    return ""
+    step = _handed_over(value)
+    if step is None:
+        return ""
+    verb = "an item of" if step.is_batched else "passed in as"
+    return f", {verb} `{_name_at(step)}` ({step.site.where})"
 
 
 def _birth(value: Value, marked: Site | None) -> str:

@@ -7,13 +7,23 @@ from collections.abc import Iterator
 from html import escape
 from typing import Any
 
-from jaxexplain._diagnosis import Culprit, Diagnosis, Fix, Location, TrailStep
+from jaxexplain._diagnosis import Culprit, Diagnosis, Fix, Location, Trail
 from jaxexplain._report.catalogue import page
-from jaxexplain._report.layout import code_of, marks_of, pieces, printable, safety, shortened
+from jaxexplain._report.layout import (
+    code_of,
+    marks_of,
+    pieces,
+    printable,
+    remark_on,
+    safety,
+    shortened,
+    told_of,
+)
 
 # Inline, because hosts strip <style>. Translucent tints under the page's own text colour are
 # legible in a light theme and in a dark one.
 _RED, _GREEN, _GREY = "229,72,77", "46,160,67", "128,128,128"
+_BLUE, _AMBER = "56,139,253", "200,130,0"
 _MONO = "font-family:var(--jp-code-font-family,ui-monospace,Menlo,Consolas,monospace)"
 _BOX = (
     f"border-left:4px solid rgb({_RED});background:rgba({_GREY},.08);padding:8px "
@@ -34,15 +44,15 @@ MAX_CODE_LINES = 80
 
 def html(diagnosis: Diagnosis) -> str:
     here, elsewhere = marks_of(diagnosis)
-    trail = [_step(step) for step in diagnosis._trail if step.is_shown]
+    culprits = [each for each in diagnosis.culprits if told_of(each)]
     parts = [
         f'<div><b style="color:rgb({_RED})">jaxexplain [{_text(diagnosis.cause)}]</b> '
         f"<b>{_prose(diagnosis.message)}</b></div>",
         _excerpt(diagnosis._location, *(mark.label for mark in here))
         if diagnosis._location
         else "",
-        _block(_branches(_tree_of(diagnosis.culprits))) if diagnosis.culprits else "",
-        _block(trail) if trail else "",
+        _block(_branches(_tree_of(culprits))) if culprits else "",
+        *map(_side, diagnosis._trails),
         *(_excerpt(mark.location, mark.label) for mark in elsewhere),
         *(_fix(fix, "or" if n else "fix", diagnosis) for n, fix in enumerate(diagnosis.fixes)),
         *(
@@ -74,13 +84,24 @@ def _block(lines: Iterator[str] | list[str]) -> str:
     return f'<div style="{_BLOCK}">{"".join(lines)}</div>'
 
 
-def _mark(content: str) -> str:
-    return f'<span style="{_LINES["removed"]};border-bottom:2px solid rgb({_RED})">{content}</span>'
+def _mark(content: str, colour: str = _RED) -> str:
+    style = f"background:rgba({colour},.22);border-bottom:2px solid rgb({colour})"
+    return f'<span style="{style}">{content}</span>'
 
 
-def _step(step: TrailStep) -> str:
-    where = _text(f"{step.file}:{step.line}")
-    return _line(f'<span style="{_LINES["dim"]}">{where}</span> {_prose(step.description)}')
+def _side(trail: Trail) -> str:
+    lines = []
+    for mark in trail.marks:
+        at = mark.location
+        changed = f'<b style="color:rgb({_AMBER})">{_text(remark_on(mark))}</b>' * bool(
+            remark_on(mark)
+        )
+        place = _text(f"{at.file}, line {at.line}")
+        lines.append(_line(f'<span style="{_LINES["dim"]}">{place}</span>{changed}'))
+        before, marked, after = (_text(shortened(part, 200)) for part in pieces(at))
+        label = f'  <b style="color:rgb({_BLUE})">← {_prose(mark.label)}</b>' * bool(mark.label)
+        lines.append(_line(before.lstrip() + _mark(marked, _BLUE) + after + label))
+    return f'<div style="margin-top:10px">{_prose(trail.heading)}</div>{_block(lines)}'
 
 
 def _excerpt(location: Location, *labels: str) -> str:
@@ -91,14 +112,14 @@ def _excerpt(location: Location, *labels: str) -> str:
     return _block([*lines, *(_line(f"<b>{_prose(label)}</b>") for label in labels)])
 
 
-def _tree_of(culprits: tuple[Culprit, ...]) -> dict[str | None, Any]:
+def _tree_of(culprits: list[Culprit]) -> dict[str | None, Any]:
     """The branches that lead to culprits. Under None stands what is said of a culprit."""
     tree: dict[str | None, Any] = {}
     for culprit in culprits:
-        branch = tree
-        for step in culprit._steps if 0 < len(culprit._steps) <= 24 else (culprit.path,):
+        branch, is_walked = tree, 0 < len(culprit._steps) <= 24 and not culprit._name
+        for step in culprit._steps if is_walked else (culprit._name or culprit.path,):
             branch = branch.setdefault(step, {})
-        branch.setdefault(None, []).append(culprit.description)
+        branch.setdefault(None, []).append(told_of(culprit))
     return tree
 
 

@@ -6,12 +6,13 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator
 
-from jaxexplain._diagnosis import Diagnosis, Fix, Location, Mark
+from jaxexplain._diagnosis import Culprit, Diagnosis, Fix, Location, Mark
 from jaxexplain._patch import split_lines
 
 WIDTH = 79
 MAX_LINES = 45
 MAX_CODE_WIDTH = 160
+MAX_EXCERPT_WIDTH = 110
 
 Line = list[tuple[str, str]]  # (style, text)
 _CHECK_IT = "(check it)"
@@ -24,10 +25,11 @@ def plain_text(diagnosis: Diagnosis) -> str:
 
 def layout(diagnosis: Diagnosis) -> list[Line]:
     """The report, with less code and fewer alternatives if it would otherwise be too long."""
-    for fixes, code_lines in ((3, 24), (2, 20), (2, 12), (1, 12), (1, 4)):
-        lines = list(_lines(diagnosis, fixes, code_lines))
-        if len(lines) <= MAX_LINES:
-            return lines
+    for fixes, code_lines in ((3, 24), (2, 12), (1, 12), (1, 4)):
+        for has_excerpts in (True, False):
+            lines = list(_lines(diagnosis, fixes, code_lines, has_excerpts))
+            if len(lines) <= MAX_LINES:
+                return lines
     return [*lines[: MAX_LINES - 2], [("dim", "...")], lines[-1]]
 
 
@@ -36,7 +38,7 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in text)
 
 
-def _lines(diagnosis: Diagnosis, fixes: int, code_lines: int) -> Iterator[Line]:
+def _lines(diagnosis: Diagnosis, fixes: int, code_lines: int, has_excerpts: bool) -> Iterator[Line]:
     yield from _paragraph(
         "cause", f"jaxexplain [{diagnosis.cause}]: ", diagnosis.message, "headline"
     )
@@ -44,15 +46,17 @@ def _lines(diagnosis: Diagnosis, fixes: int, code_lines: int) -> Iterator[Line]:
     if diagnosis._location:
         yield from _excerpt(diagnosis._location)
     for culprit in diagnosis.culprits:
-        yield from _paragraph(
-            "culprit", f"   {shortened(culprit.path)} ", culprit.description, indent=5
-        )
-    for step in diagnosis._trail:
-        if step.is_shown:
-            where = f"   {shortened(step.file)}:{step.line} "
-            yield from _paragraph("frame", where, step.description, indent=5)
+        if said := told_of(culprit):
+            yield from _paragraph(
+                "culprit", f"   {shortened(culprit._name or culprit.path)} ", said, indent=5
+            )
     for mark in here:
         yield from _paragraph("origin", "   here: ", mark.label, indent=5)
+    for trail in diagnosis._trails:
+        yield []
+        yield from _paragraph("", "", trail.heading, "side") if trail.heading else ()
+        for mark in trail.marks:
+            yield from _step(mark, has_excerpts)
     for mark in elsewhere:
         yield []
         yield from _excerpt(mark.location, "origin", mark.label)
@@ -69,6 +73,30 @@ def _lines(diagnosis: Diagnosis, fixes: int, code_lines: int) -> Iterator[Line]:
     for note in diagnosis.notes:
         yield from _paragraph("note", "note: ", note)
     yield [("dim", f"more: jaxexplain show {diagnosis.cause}")]
+
+
+def told_of(culprit: Culprit) -> str:
+    return culprit.description if culprit._brief is None else culprit._brief
+
+
+def remark_on(mark: Mark) -> str:
+    if mark.rerun_as:
+        return f" (as it ran; since edited, and run as In[{mark.rerun_as}])"
+    return " (changed since the last commit)" if mark.changed else ""
+
+
+def _step(mark: Mark, has_excerpt: bool) -> Iterator[Line]:
+    location = mark.location
+    if has_excerpt and not mark.is_repeated:
+        header, *rest = _excerpt(location, "side", mark.label)
+        yield [*header, ("changed", remark_on(mark))]
+        yield from rest[1:]
+        return
+    code = "as above" if mark.is_repeated else f"`{shortened(pieces(location)[1], 60)}`"
+    said = ": ".join(filter(None, [code, mark.label])) + remark_on(mark)
+    yield from _paragraph(
+        "frame", f"  --> {shortened(location.file)}:{location.line} ", said, indent=6
+    )
 
 
 def marks_of(diagnosis: Diagnosis) -> tuple[list[Mark], list[Mark]]:
@@ -143,8 +171,8 @@ def _excerpt(location: Location, style: str = "marked", label: str = "") -> Iter
     if not location.text:
         return
     before, marked, after = (printable(part.expandtabs(4)) for part in pieces(location))
-    room = WIDTH - len(gutter) - 3
-    if len(before + marked + after) > room:
+    room = MAX_EXCERPT_WIDTH - len(gutter) - 3
+    if len(gutter + before + marked + after) + 3 > WIDTH:
         before = before.lstrip()
     if len(before + marked) > room and len(before) > 24:
         before = "..." + before[-max(room - len(marked) - 6, 21) :]

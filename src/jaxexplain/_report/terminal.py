@@ -15,6 +15,8 @@ _STYLES = {
     "cause": "bold red",
     "headline": "bold",
     "frame": "blue",
+    "side": "cyan",
+    "changed": "yellow",
     "marked": "bold red",
     "origin": "bold magenta",
     "culprit": "bold yellow",

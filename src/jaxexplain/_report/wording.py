@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import dataclasses
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
-from jaxexplain._diagnosis import Culprit, Diagnosis, Fix, Location, Mark, TrailStep
+from jaxexplain._diagnosis import Culprit, Diagnosis, Fix, Location, Mark, Trail
 from jaxexplain._edits.names import Speller
 from jaxexplain._engine.conclusion import Conclusion
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax.filtering import has_lost_frames
 from jaxexplain._repair.gate import Offer
-from jaxexplain._report.culprits import culprits_in, other_offenders
-from jaxexplain._report.origins import stop_text
+from jaxexplain._report.culprits import callers_of, culprits_in, other_offenders
+from jaxexplain._report.sides import trails_of
 from jaxexplain._source.privacy import Privacy
 from jaxexplain._source.site import Site
-
-MAX_PLACES = 8  # a report that sends its reader to more lines than this points at none
 
 
 def diagnosis_of(conclusion: Conclusion) -> Diagnosis:
@@ -27,17 +24,25 @@ def diagnosis_of(conclusion: Conclusion) -> Diagnosis:
     if limit := evidence.walker.limit_hit:
         notes.append(f"Only {limit} of the tree were searched.")
     if conclusion.is_cut:
-        notes.append("The search was cut short at its time limit, and may have missed something.")
+        notes.append(
+            "The search was cut short at the limit of its work, and may have missed something."
+        )
     if has_lost_frames(evidence.error):
         notes.append("JAX had removed its frames, so less is known. Run it under `explain`.")
     privacy = Privacy(_traceback_lines(evidence), evidence.message)
     location = privacy.location(site) if site else _location_without_source(evidence)
     origin = conclusion.origin
     hedges = ["either ", "or "] if conclusion.slips[1:] else [""]
+    marked = [*filter(None, [site]), *(slip.site for slip in conclusion.slips)]
+    marked += [] if conclusion.is_cut else callers_of(finding)
+    trails = (*trails_of(conclusion.sides, marked, privacy, evidence.history),)
+    if finding.trail:
+        marks = (Mark(privacy.location(at), Speller(at).spell(text)) for at, text in finding.trail)
+        trails = (Trail("", (*marks,)),)
     diagnosis = Diagnosis(
         conclusion.cause,
         spell(finding.message),
-        tuple(culprits_in(finding, site)),
+        tuple(culprits_in(finding, site, bool(trails))),
         tuple(_fix(offer, site) for offer in conclusion.offers),
         tuple(spell(note) for note in notes if note),
         location,
@@ -46,8 +51,9 @@ def diagnosis_of(conclusion: Conclusion) -> Diagnosis:
             Mark(privacy.location(slip.site), hedge + Speller(slip.site).spell(slip.account))
             for slip, hedge in zip(conclusion.slips, hedges, strict=False)
         ),
+        trails,
+        conclusion.is_cut,
     )
-    diagnosis = dataclasses.replace(diagnosis, _trail=tuple(_trail(conclusion, str(diagnosis))))
     return _discreet(diagnosis, privacy.text)
 
 
@@ -58,7 +64,13 @@ def _discreet(found: Diagnosis, elide: Callable[[str], str]) -> Diagnosis:
         found,
         message=elide(found.message),
         culprits=tuple(
-            Culprit(elide(c.path), elide(c.description), tuple(map(elide, c._steps)))
+            Culprit(
+                elide(c.path),
+                elide(c.description),
+                tuple(map(elide, c._steps)),
+                c._name and elide(c._name),
+                c._brief and elide(c._brief),
+            )
             for c in found.culprits
         ),
         fixes=tuple(
@@ -72,7 +84,13 @@ def _discreet(found: Diagnosis, elide: Callable[[str], str]) -> Diagnosis:
         ),
         notes=tuple(map(elide, found.notes)),
         _marks=tuple(replace(mark, label=elide(mark.label)) for mark in found._marks),
-        _trail=tuple(replace(step, description=elide(step.description)) for step in found._trail),
+        _trails=tuple(
+            Trail(
+                elide(trail.heading),
+                tuple(replace(mark, label=elide(mark.label)) for mark in trail.marks),
+            )
+            for trail in found._trails
+        ),
     )
 
 
@@ -80,20 +98,6 @@ def _traceback_lines(evidence: Evidence) -> set[tuple[str, int]]:
     """Before Python 3.13 a traceback has only the first line of each call."""
     frames = (frame for frame in evidence.user_frames if evidence.has_failed)
     return {(frame.source.file, frame.line) for frame in frames if frame.source}
-
-
-def _trail(conclusion: Conclusion, report: str) -> Iterable[TrailStep]:
-    """The stops that there is room for. One whose line the report has already is not shown."""
-    for site, text in conclusion.finding.trail or ():
-        yield TrailStep(site.location.file, site.line, Speller(site).spell(text))
-    cited = set(re.findall(r"(?:[^\s(`]+|Cell In\[\d+\]):\d+", report))
-    fresh = [where for stop in conclusion.trail if (where := stop.site.where) not in cited]
-    shown = list(dict.fromkeys(fresh))[: max(MAX_PLACES - len(cited), 0)]
-    for stop in sorted(conclusion.trail, key=lambda stop: stop.order):
-        where, at = stop.site.where, stop.site.location
-        if where in shown or where in cited:
-            text = stop_text(stop)
-            yield TrailStep(at.file, at.line, text, is_shown=where in shown)
 
 
 def _fix(offer: Offer, site: Site | None) -> Fix:

@@ -84,7 +84,7 @@ def _is_shared(step: Step) -> bool:
 
 def advice(remedy: Candidate) -> Candidate:
     """The same fix, without its patch."""
-    return Candidate(remedy.summary, remedy.code)
+    return replace(remedy, edits=())
 
 
 def expression_of(value: Value) -> Site | None:

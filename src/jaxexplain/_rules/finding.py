@@ -12,6 +12,8 @@ from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
+from jaxexplain._origins.disputes import Claim
+from jaxexplain._origins.sides import Property, Side
 from jaxexplain._source.site import Site
 
 
@@ -34,6 +36,8 @@ class Blame:
     what: str | None = None  # completes "<path> is ..."; by default, its type
     remark: str = ""  # follows all else that is said of it
     is_followed: bool = True  # whether to say where it came from: not for each of many alike
+    about: Property | None = None  # what about it is in dispute; by default it is inferred
+    when: str = ""  # follows its type, and its name on its side: "going in"
 
     @property
     def path(self) -> str:
@@ -51,6 +55,8 @@ class Finding:
     is_symptom: bool | None = None  # whether any slip could lead to it; by default, as its rule
     explains: Sequence[str] = ()
     check: str | None = None  # as its rule
+    sides: Sequence[Side] = ()  # those that the rule has itself followed
+    also_disputed: Sequence[Claim] = ()  # values that are in dispute, and are no culprits
     # For a rule that has itself followed the value back to `site`. No other origin is looked for.
     trail: Sequence[tuple[Site, str]] | None = None
 

@@ -19,4 +19,4 @@ def together(fixes: Sequence[Candidate], faults: int = 0) -> Candidate:
 
 
 def as_advice(fix: Candidate | None) -> Candidate | None:
-    return fix and Candidate(fix.summary, fix.code)
+    return fix and replace(fix, edits=())

@@ -16,14 +16,17 @@ from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
 from jaxexplain._source.operands import given_to
 from jaxexplain._source.site import Site
+from jaxexplain._values.arrays import is_array
 from jaxexplain._values.kinds import Kind, holds_jax_array
-from jaxexplain._values.objects import is_a
+from jaxexplain._values.objects import is_a, package_of
+from jaxexplain._values.ownership import BUILT_ON_JAX
 
 UNRECOGNISED = "unrecognised"
 SLIP = "slip"  # what it becomes if a change to one line is shown to mend the failure
 MAX_SHOWN = 4
-TITLES = {"jax": "JAX", "numpyro": "NumPyro", "chex": "chex"}
+
 _FOR_FUNCTIONS = ("f", "fn", "fun", "func", "function", "callback")
+_MAPPING = ("vmap", "pmap", "lax.map")
 DEEP = 4  # frames of a library
 _KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'")
 _BAD_CALL = re.compile(r"\S+\(\) (missing|takes|got) ")
@@ -49,8 +52,13 @@ def bare_facts(evidence: Evidence) -> Finding | None:
     if site is None or evidence.raiser is None or is_about_a_module:
         return None
     subject = site.called.brief if site.called and site.called.path else site.brief
-    message = f"`{subject}` fails inside {TITLES.get(evidence.raiser, evidence.raiser.title())}."
+    message = f"`{subject}` fails inside {library_title(evidence.raiser)}."
     return Finding(message, [], [], notes=[_transformations(evidence)], proof=Proof.FACTS)
+
+
+def library_title(package: str) -> str:
+    spelt = {"jax": "JAX", "numpy": "NumPy", "numpyro": "NumPyro", "chex": "chex"}
+    return spelt.get(package, package.title() if package in (*BUILT_ON_JAX, "keras") else package)
 
 
 def _given(evidence: Evidence) -> list[Value]:
@@ -66,7 +74,18 @@ def _given(evidence: Evidence) -> list[Value]:
         given = [Value("self", site.owner.value if asked is None else asked, site.owner)]
     given = [a for a in given if _tells_something(a) and a.site != (site and site.called)]
     refused = {origins.site_of(hop) for each in origins.refused for hop in each.aliases()}
-    return [a for a in given if a.site in refused] or given
+    given = [a for a in given if a.site in refused] or given
+    owner = site.called.owner if site and site.called else None
+    return (
+        [Value("self", owner.value, owner), *given]
+        if owner and _is_a_librarys(owner.value)
+        else given
+    )
+
+
+def _is_a_librarys(receiver: object) -> bool:
+    is_instance = not (is_array(receiver) or is_a(receiver, ModuleType, type))
+    return is_instance and package_of(type(receiver)) in BUILT_ON_JAX
 
 
 def _tells_something(value: Value) -> bool:
@@ -88,8 +107,10 @@ def _parameter(value: Value) -> str:
 
 
 def _transformations(evidence: Evidence) -> str | None:
-    names = list(dict.fromkeys(f"`{call.title}`" for call in evidence.enclosing))
-    return f"This runs under {listing(names)}." if names else None
+    """Only those that explain a shape."""
+    mapping = (call for call in evidence.enclosing if call.name in _MAPPING)
+    names = list(dict.fromkeys(f"`{call.title}`" for call in mapping))
+    return f"Under {listing(names)}, arrays lack the axis that is mapped." if names else None
 
 
 def adds_to_the_traceback(evidence: Evidence, slips: Sequence[Site]) -> bool:
@@ -103,7 +124,8 @@ def adds_to_the_traceback(evidence: Evidence, slips: Sequence[Site]) -> bool:
             written = (f.site.statement.text for f in evidence.user_frames if f.site)
             return not any(keyword[1] in text for text in written)  # so the library made that call
         return any(slip.statement != (evidence.site and evidence.site.statement) for slip in slips)
-    if origins.replay.reproduces:
+    is_about_an_option = isinstance(error, ValueError) and _has_option(evidence)
+    if origins.replay.reproduces and not (is_about_an_option and _names_the_option(evidence)):
         return True
     if isinstance(error, TypeError | AttributeError | IndexError):
         return bool(_given(evidence))
@@ -119,6 +141,12 @@ def _is_deep(evidence: Evidence) -> bool:
 
 def _may_be_about_arrays(evidence: Evidence) -> bool:
     return not _has_option(evidence) and any(holds_jax_array(v.value) for v in _given(evidence))
+
+
+def _names_the_option(evidence: Evidence) -> bool:
+    call = evidence.contract or evidence.call
+    options = (a for a in (call.arguments if call else ()) if type(a.value) is str and a.site)
+    return any(a.value in evidence.message or a.name in evidence.message for a in options)
 
 
 def _has_option(evidence: Evidence) -> bool:

@@ -150,7 +150,8 @@ class Binding:
 
 def undefined_names(scope: Site) -> list[str]:
     """The names that are read in it, and that nothing defines."""
-    names = (site.node.id for site in scope.walk(ast.Name) if Binding.of(site) is None)
+    reads = (site for site in scope.walk(ast.Name) if not site.is_target)
+    names = (site.node.id for site in reads if Binding.of(site) is None)
     known = {*scope.namespace, *vars(builtins)}
     return list(dict.fromkeys(name for name in names if name not in known))
 

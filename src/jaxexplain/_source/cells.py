@@ -12,6 +12,28 @@ from typing import Any
 TIMED = ("<timed exec>", "<timed eval>")  # what `%time` compiles its code as
 
 
+outcomes: dict[int, bool] = {}
+"""By a cell's number, whether it ran to its end. The extension notes this for each."""
+
+
+identities: dict[int, str] = {}
+"""By the number of a run, the notebook's own name for the cell, where the front end gives one."""
+
+
+def rerun_as(text: str) -> int | None:
+    """The latest run of the same cell, if its text was another by then."""
+    number = cell_number(text) or 0
+    runs = [n for n, name in identities.items() if n > number and name == identities.get(number)]
+    return max(runs, default=None)
+
+
+def has_finished(text: str) -> bool:
+    """Whether the latest run of a cell is known to have got to its end."""
+    number = cell_number(text)
+    errors = getattr(getattr(running_shell(), "history_manager", None), "exceptions", None)
+    return outcomes.get(number or 0, errors is not None and number not in errors)
+
+
 def is_top_level(code: CodeType) -> bool:
     """That of a module or a cell. IPython 7.34 names each statement of a cell by its line."""
     return code.co_name == "<module>" or code.co_name.startswith("<cell line:")

@@ -13,6 +13,7 @@ from dataclasses import replace
 from jaxexplain._diagnosis import Location
 from jaxexplain._source.site import Site
 from jaxexplain._source.source import Source, sources_in_use
+from jaxexplain._values.ownership import is_installed
 
 MAX_PLAIN = 2  # characters: too few for a secret
 ELIDED = '"..."'
@@ -20,7 +21,15 @@ _AXES = re.compile(r"[\w\s(),.*]*->[\w\s(),.*]*|[a-zA-Z.]{1,8}(,\s?[a-zA-Z.]{1,8
 _TAKE_AXES = ("einsum", "rearrange", "reduce", "repeat", "Einsum", "Rearrange", "Reduce")
 _TAKE_KEYS = ("get", "pop", "setdefault", "add_argument", "param", "variable", "sample", "plate")
 _TAKE_NAMES = ("PartitionSpec", "P")
-_NAME_THINGS = ("dtype", "static_argnames", "donate_argnames", "axis_name", "padding", "mode")
+_NAME_THINGS = (
+    "dtype",
+    "static_argnames",
+    "donate_argnames",
+    "axis_name",
+    "padding",
+    "mode",
+    "name",
+)
 _DTYPE = re.compile(r"b?(float|u?int|complex|bool)\d*|object")
 
 
@@ -34,7 +43,7 @@ class Privacy:
         if "'" not in text and '"' not in text:
             return text
         quoted: dict[str, bool] = {}
-        for source in sources_in_use():
+        for source in (each for each in sources_in_use() if not is_installed(each.file)):
             for spelling, nodes in source.spellings.items():
                 if spelling in text:
                     is_private = all(self._is_private(node, source) for node in nodes)

@@ -31,5 +31,5 @@ def kept(node: ast.AST) -> ast.AST:
 
 def original_of(node: ast.AST) -> ast.AST:
     """The node of the user's that one stands for."""
-    found: ast.AST = getattr(node, "original", node)
+    found: ast.AST = vars(node).get("original", node)
     return found

@@ -86,6 +86,14 @@ class Site:
         return int(self.node.lineno)
 
     @property
+    def lines(self) -> range:
+        """Of a compound statement, only the first."""
+        last = (
+            self.line if hasattr(self.node, "body") else getattr(self.node, "end_lineno", self.line)
+        )
+        return range(self.line, last + 1)
+
+    @property
     def code(self) -> str:
         """The source on one line, whole. For example code."""
         return ast.unparse(self.node) if "\n" in self.text else self.text
@@ -217,7 +225,7 @@ class Site:
 
     def _frame_of(self, scope: ast.AST) -> Frame | None:
         frame = self.frame
-        while frame and not (frame.is_users and frame.scope is scope):
+        while frame and not ((frame.is_users or frame is self.frame) and frame.scope is scope):
             frame = frame.caller
         return frame
 

@@ -12,7 +12,7 @@ import tokenize
 import warnings
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
 from types import CodeType
 from typing import Any
 from weakref import WeakValueDictionary
@@ -23,6 +23,7 @@ from jaxexplain._source import cells
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 SCOPES = (*FUNCTIONS, *COMPREHENSIONS)
 MAX_BYTES = 1_000_000  # parsing cannot be interrupted, and more would take all of the budget
 BOM = "\ufeff"
@@ -221,6 +222,19 @@ class Source:
             self._bound_in[node] = {name: each for name, each in found if name}
         return self._bound_in[node]
 
+    def jumps_out_of(self, node: ast.AST) -> list[type]:
+        """Which of `return`, `break` and `continue` may leave a statement."""
+        is_scope = isinstance(node, (*SCOPES, ast.ClassDef))
+        found: dict[type, None] = {}
+        for each in () if is_scope else (node, *own_nodes(node)):
+            if isinstance(each, ast.Return | ast.Break | ast.Continue):
+                inner = takewhile(
+                    lambda outer: outer is not self.parents.get(node), self.ancestors(each)
+                )
+                is_caught = any(isinstance(outer, ast.For | ast.While) for outer in inner)
+                found |= {type(each): None} if type(each) is ast.Return or not is_caught else {}
+        return [*found]
+
     def is_generator(self, function: ast.AST) -> bool:
         return function in self._generators
 
@@ -310,6 +324,8 @@ def _name_bound_by(node: ast.AST) -> str | None:
             return node.name
         case ast.MatchAs() | ast.MatchStar():
             return node.name
+        case ast.MatchMapping():
+            return node.rest
         case ast.alias():
             return node.asname or node.name.partition(".")[0]
     return None

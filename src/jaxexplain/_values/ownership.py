@@ -11,7 +11,7 @@ import sys
 import sysconfig
 from collections.abc import Mapping
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 JAX_PACKAGES = ("jax", "jaxlib")
@@ -77,6 +77,19 @@ def _recorded_in(folder: str) -> frozenset[str]:
 def _is_library_path(path: str) -> bool:
     folders = (f"{os.sep}{name}{os.sep}" for name in ("site-packages", "dist-packages"))
     return path.startswith(_STANDARD_LIBRARY) or any(folder in os.sep + path for folder in folders)
+
+
+def runs_on_jax(namespace: Mapping[str, Any]) -> bool:
+    """Whether these are the globals of JAX, or of an installed module that imports it."""
+    if package_named_in(namespace) in (*JAX_PACKAGES, *BUILT_ON_JAX):
+        return True
+    imported = (namespace.get(name) for name in ("jax", "jnp", "lax"))
+    uses_jax = any(type(m) is ModuleType and package_named_in(vars(m)) == "jax" for m in imported)
+    return uses_jax and type(file := namespace.get("__file__")) is str and is_installed(file)
+
+
+def is_standard(namespace: Mapping[str, Any]) -> bool:
+    return package_named_in(namespace) in sys.stdlib_module_names
 
 
 def is_users_module(namespace: Mapping[str, Any]) -> bool:

@@ -23,7 +23,11 @@ jaxexplain [bad-index]: `cell` is float32, and an index into `heights` has to
   |
 8 |     return heights[cell]
   |                    ^^^^
-   cell is a traced float32[], from `jnp.floor(x)` (main.py:7)
+
+`cell` gets its dtype from
+ --> main.py:9
+9 | lookup(jnp.ones(4), 1.5)
+  |                     ^^^
 
 fix: convert it to integers. That cuts off any fraction, so round it first if
   need be. (check it)

@@ -21,8 +21,11 @@ jaxexplain [dtype-mismatch]: `open_days` is float32, and bitwise operators take
   |
 7 | good = open_days & sunny
   |        ^^^^^^^^^^^^^^^^^
-   open_days is float32[3], from `jnp.ones(3)` (main.py:5)
-   sunny is bool[3], from `jnp.array(...)` (main.py:6)
+
+`open_days` gets its dtype from
+ --> main.py:5
+5 | open_days = jnp.ones(3)
+  |             ^^^^^^^^^^^ float32
 
 fix: if it holds flags, convert it to booleans.
     open_days.astype(bool)

@@ -22,7 +22,12 @@ jaxexplain [prng-key]: `jax.random.normal` needs one PRNG key, but `key` is an
   |
 6 |     return jax.random.normal(key, (3,))
   |                              ^^^
-   key is a Python int, from main.py:7
+   key is a Python int
+
+`key` is from
+ --> main.py:7
+7 | noise(42)
+  |       ^^
 
 fix: make a key from the seed. One key always gives the same numbers, so split
   it for each draw. (check it)

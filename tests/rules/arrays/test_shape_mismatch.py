@@ -25,9 +25,17 @@ jaxexplain [shape-mismatch]: `scores` has shape (3, 4) and `weights` has shape
   |
 7 |     return scores * weights
   |            ^^^^^^^^^^^^^^^^
-   scores is float32[3,4], from `jnp.ones((3, 4))` (main.py:9)
-   weights is float32[3], passed in as `per_row`, from `jnp.ones(3)`
-     (main.py:8)
+   weights is passed in as `per_row` (main.py:9)
+
+the 4 is the last axis of `scores`
+ --> main.py:9
+9 | weigh(jnp.ones((3, 4)), per_row)
+  |                    ^
+
+`weights` gets its one axis from
+ --> main.py:8
+8 | per_row = jnp.ones(3)
+  |           ^^^^^^^^^^^ shape (3,)
 
 fix: give `weights` a new axis, so that its shape is (3, 1).
     weights[:, None]
@@ -66,7 +74,7 @@ def test_the_patch_repairs(run, program, repair):
         ("jnp.where(column > 0, table, 0)", "(column > 0)[:, None]"),
         ('jnp.einsum("ij,j->i", table, column)', '"ji,j->i"'),
         ("table.at[:, :2].set(column)", "column[:, None]"),
-        ("table @ jnp.ones((5, 6))", "no transpose fits"),
+        ("table @ jnp.ones((5, 6))", "change the 5 to 4"),
         ("jnp.linalg.inv(table)", "(3, 4)"),
         ("jnp.dot(table, jnp.ones((5, 4)))", "4)).T"),
         ('jax.tree.map(jnp.add, {"w": table}, {"w": column})', "['w']"),
@@ -90,7 +98,7 @@ def test_the_patch_repairs(run, program, repair):
             from flax import nnx
             nnx.Linear(5, 2, rngs=nnx.Rngs(0))(table)
             """,
-            "in_features=4",
+            "set `in_features` to 4",
         ),
     ],
 )

@@ -87,7 +87,12 @@ jaxexplain [grad-aux]: `loss` returns 2 values, and `value_and_grad` was not
   |
 7 | value, slope = jax.value_and_grad(loss)(3.0)
   |                ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
-   loss(...) is (float32[], float32[]), from main.py:6
+   loss(...) is (float32[], float32[])
+
+`loss(...)` is from
+ --> main.py:6
+6 |     return w**2, w
+  |            ^^^^^^^
 
 fix: pass `has_aux=True`. The first value is differentiated, and the second
   handed back. (check it)

@@ -53,7 +53,6 @@ jaxexplain [grad-integer-input]: `grad` differentiates
   |
 5 | jax.grad(lambda labels, w: w[labels].sum())(jnp.arange(2), jnp.ones(3))
   |                                             ^^^^^^^^^^^^^
-   labels is int32[2]
 
 fix: differentiate with respect to `w`. `argnums` says which arguments, and is
   0 unless it is given. (check it)

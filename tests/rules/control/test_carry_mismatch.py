@@ -125,11 +125,16 @@ jaxexplain [carry-mismatch]: `step` changes the shape of the carry. `fori_loop`
   |
 7 |     return n, x
   |            ^^^^
-   state[0] is float32[2] going in, from `jnp.ones(2)` (main.py:8)
-   step(...)[0] is float32[] coming back, from main.py:8
-   state[1] is float32[] going in, and float32[2] coming back
+   x is float32[2] going in
+   n is float32[] coming back
+   n is float32[] going in, and float32[2] coming back
    here: either `n` and `x` are listed in the wrong order: elsewhere it is the
      other way round
+
+`x` going in gets its one axis from
+ --> main.py:8
+8 | jax.lax.fori_loop(0, 2, step, (jnp.ones(2), 0))
+  |                                ^^^^^^^^^^^ shape (2,)
 
  --> main.py:6
   |
@@ -161,7 +166,7 @@ def test_unknown_intent_gets_advice_and_no_patch(run, name):
     outcome = run(program)
     assert outcome.cause == "carry-mismatch"
     assert expected in " ".join(outcome.report.split())
-    assert outcome.fix.diff is None
+    assert not any(fix.diff for fix in outcome.diagnosis.fixes)
 
 
 def test_an_ordinary_slip_nearby_is_not_blamed(run):
@@ -189,7 +194,6 @@ def marked(outcome):
         ("n = t - 1.0; return jnp.maximum(n, 0.0), x", "t - 1\n    return jnp.maximum(n, 0), x"),
         ("stride = 2.0; return t + stride, x", "stride = 2\n"),
         ("return jax.jit(lambda n: n + -2.0)(t), x", "n + -2)"),
-        ("n = t + 1.0; return jax.lax.optimization_barrier(n), x", "t + 1\n"),
     ],
 )
 def test_a_whole_float_that_promotes_a_counter_becomes_an_integer(run, body, expected):

@@ -115,7 +115,7 @@ ADVISED = {
     ),
     "data-of-two-lengths": (
         "jax.vmap(lambda x, y: x * y)(jnp.ones(9), jnp.ones(10))",
-        "has 9 of them and not 10",
+        "change the 10 to 9",
     ),
     "nothing-mapped": (
         "jax.vmap(jnp.sin, in_axes=None)(jnp.ones(3))",
@@ -147,7 +147,7 @@ jaxexplain [vmap-axes]: `vmap` needs one size for all the axes that it goes
   along. It is 2 for `params['w']`, but 5 for `x`.
  --> main.py:7
   |
-7 | jax.vmap(predict)({"w": jnp.ones((2, 3)), "b": jnp.ones(2)}, jnp.ones((5...
+7 | jax.vmap(predict)({"w": jnp.ones((2, 3)), "b": jnp.ones(2)}, jnp.ones((5, 3)))
   |                   ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
    params['w'] is float32[2,3], with size 2 on axis 0
    params['b'] is float32[2], with size 2 on axis 0
@@ -176,7 +176,7 @@ def test_unknown_intent_gets_advice_and_no_patch(run, name):
     outcome = run(program)
     assert outcome.cause == "vmap-axes"
     assert expected in " ".join(outcome.report.split())
-    assert outcome.fix.diff is None
+    assert not any(fix.diff for fix in outcome.diagnosis.fixes)
 
 
 def test_an_ordinary_slip_nearby_is_not_blamed(run):

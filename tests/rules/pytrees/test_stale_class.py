@@ -21,6 +21,11 @@ jaxexplain [stale-class]: `A` has been defined again since this instance was
    |                                           ^^^
    old is an instance of an earlier `A`
 
+`old` is from
+ --> main.py:9
+9 | old = A(x)
+  |       ^^^^
+
 fix: create the instance again from the new class. In a notebook, re-run the
   cells that make it, and those that jit functions of it.
 or: keep its values, and copy them into the new class.

@@ -17,9 +17,18 @@ jaxexplain [structure-mismatch]: `jax.tree.map` needs `p` and `g` to have the
   |
 8 | jax.tree.map(lambda a, b: a - b, p, g)
   | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
-   g is a tuple of 2, from `jax.value_and_grad(lambda p: p["w"].sum())(p)`
-     (main.py:7)
-   p is a dict with keys 'w', from main.py:6
+   g is a tuple of 2
+   p is a dict with keys 'w'
+
+`g` is from
+ --> main.py:7
+7 | g = jax.value_and_grad(lambda p: p["w"].sum())(p)
+  |     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+
+`p` is from
+ --> main.py:6
+6 | p = {"w": x}
+  |     ^^^^^^^^
 
  --> main.py:7
   |
@@ -151,6 +160,16 @@ jaxexplain [structure-mismatch]: `rates` holds integers, so a filtered gradient
    | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
    opt_state[0].nu.rates is int32[2]
    g.rates is None
+
+`opt_state[0].nu.rates` is from
+  --> main.py:11
+11 | opt_state = opt.init(eqx.filter(field, eqx.is_array))
+   |             ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+
+`g.rates` is from
+  --> main.py:12
+12 | g = eqx.filter_grad(lambda m: (m.rates * m.w).sum())(field)
+   |     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
 
 fix: if `rates` is to be trained, make it of floats. (check it)
   main.py:9

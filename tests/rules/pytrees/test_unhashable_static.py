@@ -17,7 +17,12 @@ jaxexplain [unhashable-static]: `m` is static, so JAX has to hash it, and a JAX
    |
 10 | f(x, x, 3)
    |      ^
-   m is float32[3], passed as `x`, from `jnp.ones(3)` (main.py:6)
+   m is float32[3], passed as `x`
+
+`m` is from
+ --> main.py:6
+6 | x = jnp.ones(3)
+  |     ^^^^^^^^^^^
 
 fix: remove `m` from the static arguments, so that its arrays are traced.
   (check it)

@@ -14,7 +14,12 @@ jaxexplain [unsortable-keys]: JAX sorts the keys of a dict, and it cannot
   |
 7 | jax.tree.map(lambda v: v, {"p": d})
   |                                 ^
-   d is a dict with keys such as 0 and 'b', from main.py:6
+   d is a dict with keys such as 0 and 'b'
+
+`d` is from
+ --> main.py:6
+6 | d = {0: x, "b": x}
+  |     ^^^^^^^^^^^^^^
 
 fix: use keys of one sortable type, such as string keys throughout.
 or: use `collections.OrderedDict`, whose keys JAX keeps in their order.

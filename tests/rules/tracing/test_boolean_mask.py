@@ -18,8 +18,13 @@ jaxexplain [boolean-mask]: The size of `guess[known]` depends on the values of
   |
 8 |     gaps = guess[known] - truth[known]
   |            ^^^^^^^^^^^^
-   known is a traced bool[3], from `truth > 0` (main.py:7)
+   known is a traced bool[3]
    truth is float32[3], passed to `error` (main.py:10) and traced by `jit`
+
+`known` is traced because of
+ --> main.py:5
+5 | @jax.jit
+  |  ^^^^^^^
 
 fix: keep the whole array, and give the mask to the reduction as `where=`.
   (check it)

@@ -19,6 +19,11 @@ jaxexplain [numpy-on-tracer]: `np.sin` needs concrete numbers, but `angle` is
   |            ^^^^^^^^^^^^^
    angle is a Python float, passed to `height` (main.py:9) and traced by `grad`
 
+`angle` is traced because of
+ --> main.py:9
+9 | assert jax.grad(height)(0.0) == 3
+  |        ^^^^^^^^^^^^^^^^
+
 fix: use `jnp.sin`, which JAX can trace. The same goes for the other calls here
   that get a traced value. (check it)
   -     lift = np.sin(angle) * np.sqrt(4.0)

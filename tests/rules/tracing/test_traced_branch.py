@@ -18,6 +18,11 @@ jaxexplain [traced-branch]: `if` needs a Python bool, but `rounded` is traced
   |                                       ^^^^^^^
    rounded is a Python bool, passed to `total` (main.py:8) and traced by `jit`
 
+`rounded` is traced because of
+ --> main.py:5
+5 | @jax.jit
+  |  ^^^^^^^
+
 fix: make `rounded` static with `static_argnames`. It compiles once for each
   value. (check it)
   main.py:4

@@ -18,8 +18,13 @@ jaxexplain [traced-shape]: `x.reshape` needs `width` as a Python value, but it
   |
 8 |     return x.reshape(-1, width)
   |                          ^^^^^
-   width is a traced int32[], from `x.shape[-1] // heads` (main.py:7)
+   width is a traced int32[]
    heads is a Python int, passed to `split` (main.py:9) and traced by `jit`
+
+`width` is traced because of
+ --> main.py:5
+5 | @jax.jit
+  |  ^^^^^^^
 
 fix: make `heads` static with `static_argnames`. It compiles once for each
   value. (check it)

@@ -17,8 +17,13 @@ jaxexplain [traced-slice]: The bounds of `rows[start:end]` must be Python ints,
   |
 8 |     return rows[start:end].sum()
   |            ^^^^^^^^^^^^^^^
-   start is a traced int32[], from `number * size` (main.py:6)
+   start is a traced int32[]
    number is int32[2], passed to `batch_total` (main.py:9) and traced by `vmap`
+
+`start` is traced because of
+ --> main.py:9
+9 | totals = jax.vmap(batch_total, (None, 0))(jnp.arange(4), jnp.arange(2))
+  |          ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
 
 fix: its length is fixed, so use a dynamic slice, whose start may be traced. A
   start too near the end is moved back. (check it)

@@ -18,6 +18,11 @@ jaxexplain [traced-to-python]: `float()` needs a Python value, but `x.mean()`
   |            ^^^^^^^^^^^^^^^
    x is float32[2], passed to `summary` (main.py:8) and traced by `jit`
 
+`x.mean()` is traced because of
+ --> main.py:5
+5 | @jax.jit
+  |  ^^^^^^^
+
 fix: keep it as an array. If a Python number is wanted, convert the result
   outside the traced function. (check it)
   -     return float(x.mean()), x.max().item()

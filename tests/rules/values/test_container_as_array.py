@@ -14,7 +14,12 @@ jaxexplain [container-as-array]: `grads` is a whole pytree, and this operation
   |
 6 | params -= 0.5 * grads
   |                 ^^^^^
-   grads is a dict with keys 'w', from main.py:5
+   grads is a dict with keys 'w'
+
+`grads` is from
+ --> main.py:5
+5 | params, grads = {"w": jnp.ones(2)}, {"w": jnp.ones(2)}
+  |                                     ^^^^^^^^^^^^^^^^^^
 
 fix: apply the arithmetic to each leaf. (check it)
   - params -= 0.5 * grads

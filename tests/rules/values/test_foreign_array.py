@@ -15,7 +15,12 @@ jaxexplain [foreign-array]: `heights` is a pandas Series, which `jnp.sum` does
   |
 7 | total = jnp.sum(heights)
   |                 ^^^^^^^
-   heights is a pandas Series, from `pd.Series(...)` (main.py:6)
+   heights is a pandas Series
+
+`heights` is from
+ --> main.py:6
+6 | heights = pd.Series([1.0, 2.0])
+  |           ^^^^^^^^^^^^^^^^^^^^^
 
 fix: take its values as an array. (check it)
   - total = jnp.sum(heights)

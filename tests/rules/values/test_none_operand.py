@@ -14,7 +14,12 @@ jaxexplain [none-operand]: `b` is None where this operation needs an array: it
   |
 6 |     return jax.jit(lambda x, b: x + b)(x, bias)
   |                                     ^
-   b is None, passed in as `bias`, from main.py:5
+   b is None, passed in as `bias` (main.py:6)
+
+`b` is from
+ --> main.py:5
+5 | def affine(x, bias=None):
+  |                    ^^^^
 
 fix: replace the None at the top of the function, or skip the term that uses
   it.

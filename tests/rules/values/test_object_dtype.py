@@ -16,8 +16,12 @@ jaxexplain [object-dtype]: `data['size']` is a NumPy array of dtype object,
   |
 7 | total = jax.jit(lambda data: data["size"] @ data["weight"])(batch)
   |                                                             ^^^^^
-   data['size'] is a NumPy object[2], passed in `batch`, from `table[:, 1]`
-     (main.py:6)
+   data['size'] is a NumPy object[2], passed in `batch`
+
+`data['size']` is from
+ --> main.py:6
+6 | batch = {"size": table[:, 1], "weight": jnp.ones(2)}
+  |                  ^^^^^^^^^^^
 
 fix: convert it to a numeric dtype. (check it)
   main.py:6

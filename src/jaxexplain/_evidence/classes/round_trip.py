@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,16 +10,14 @@ from typing import Any
 
 from jaxexplain._evidence.classes.flattening import Packing
 from jaxexplain._evidence.classes.pytree_class import PytreeClass
-from jaxexplain._evidence.replay.facts import Entries, Hop, How, Instance, Items, Unknown
-from jaxexplain._evidence.replay.lifting import lift
-from jaxexplain._evidence.replay.machine import Machine, Program
-from jaxexplain._evidence.replay.stack import Guide
-from jaxexplain._evidence.replay.targets import here
+from jaxexplain._replay.facts import Entries, Hop, How, Instance, Items, Unknown
+from jaxexplain._replay.invocation import here
+from jaxexplain._replay.lifting import lift
+from jaxexplain._replay.machine import Machine, Program
+from jaxexplain._replay.stack import StackFollower
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 from jaxexplain._values.registry import registration
-
-SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -51,8 +48,8 @@ def round_trip(node: PytreeClass, aux: Packing, children: Packing) -> RoundTrip:
         return next(filter(None, (packing_of(source, True) for source in made.sources)), None)
 
     with closing(Program()) as program:
-        machine = Machine(program, Guide([], time.thread_time() + SECONDS), {})
-        machine.guide.on_refusal = refused.append
+        machine = Machine(program, StackFollower([]), {})
+        machine.follower.on_refusal = refused.append
         scope = machine.open(unflatten.source, unflatten.source.tree, unflatten.namespace)
         machine.modules[id(unflatten.namespace)] = scope  # left empty, so that globals are live
         function = lift(machine, functions.unflatten, None, scope)

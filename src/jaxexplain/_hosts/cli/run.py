@@ -7,15 +7,17 @@ import os
 import pickle
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
 
-from jaxexplain import _settings
+from jaxexplain import _budget, _settings
 from jaxexplain._diagnosis import Diagnosis
 from jaxexplain._guard import contained
 from jaxexplain._hosts.annotate import annotate, diagnoses, reports_lifted
 from jaxexplain._hosts.cli.outcome import Failure
 from jaxexplain._hosts.cli.program import Program
+from jaxexplain._hosts.endings import behind_exit, is_from_jax, mark_as_shown
 from jaxexplain._hosts.install import install
 
 
@@ -23,28 +25,39 @@ def run(program: Program, style: str, outcome_file: str | None) -> int:
     _settings.root = os.getcwd()
     if outcome_file:
         _record_threads(outcome_file)
+        _budget.be_generous()
     install()
     try:
         program.execute()
-    except SystemExit:
+    except SystemExit as ending:
+        with contained():
+            if error := behind_exit(ending):
+                _finish(error, style, outcome_file, lambda: None)
         raise
-    except BaseException as error:
+    except BaseException as raised:
         # Raised on, so that the interpreter ends as it would have: exit code, signal, atexit.
-        traceback, hook = _from_the_program(error.__traceback__), sys.excepthook
+        traceback, hook = _from_the_program(raised.__traceback__), sys.excepthook
 
         def show(kind: type[BaseException], error: BaseException, _: object) -> None:
             BaseException.with_traceback(error, traceback)
-            annotate(error)
-            with reports_lifted(error) as found:
-                hook(kind, error, traceback)
-            with contained():
-                _report(found, style)
-                if outcome_file:
-                    _record(error, found, outcome_file)
+            _finish(error, style, outcome_file, lambda: hook(kind, error, traceback))
 
         sys.excepthook = show
         raise
     return 0
+
+
+def _finish(error: BaseException, style: str, file: str | None, show: Callable[[], object]) -> None:
+    annotate(error)
+    with reports_lifted(error) as found:
+        show()
+    mark_as_shown(error)
+    with contained():
+        _report(found, style)
+        if not found and style != "json" and is_from_jax(error):
+            print("\njaxexplain: nothing to add to this error.", file=sys.stderr)
+        if file:
+            _record(error, found, file)
 
 
 def _record(error: BaseException, found: list[Diagnosis], file: str) -> None:

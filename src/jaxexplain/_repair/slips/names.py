@@ -9,7 +9,10 @@ from itertools import combinations
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_argument, append, item, quoted, replace, wrap
 from jaxexplain._evidence.contract import library_callee
-from jaxexplain._evidence.replay.facts import (
+from jaxexplain._repair.slips.naming import agreement, names_before, word_at
+from jaxexplain._repair.slips.slip import Slip, Tier
+from jaxexplain._repair.slips.spot import CHECK, MAX_LISTED, Spot, proposes
+from jaxexplain._replay.facts import (
     Array,
     Entries,
     Function,
@@ -21,9 +24,6 @@ from jaxexplain._evidence.replay.facts import (
     parts,
     signature,
 )
-from jaxexplain._repair.slips.naming import agreement, names_before, word_at
-from jaxexplain._repair.slips.slip import Slip, Tier
-from jaxexplain._repair.slips.spot import CHECK, MAX_LISTED, Spot, proposes
 from jaxexplain._values.records import is_users_class
 
 _OTHER_SIDE = "that this is the side to change: the other order may be the right one"
@@ -121,7 +121,7 @@ def option_not_passed_on(spot: Spot) -> Iterator[Slip]:
     for hop in spot.upstream:
         if hop.how is not How.PASSED:
             continue
-        if hop.label is True and hop.scope.call is site.node:
+        if isinstance(hop.node, ast.arg) and hop.label is True and hop.scope.call is site.node:
             name = hop.node.arg
         elif type(hop.label) is str and hop.node is site.node:
             name = hop.label

@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, islice
 
 from jaxexplain._evidence.contract import library_callee
-from jaxexplain._evidence.replay.facts import MAPPED, SAME, Hop, How, Instance
-from jaxexplain._evidence.replay.scope import Scope
+from jaxexplain._replay.facts import MAPPED, SAME, Hop, How, Instance
+from jaxexplain._replay.scope import Scope
+from jaxexplain._source.bindings import undefined_names
 from jaxexplain._source.site import Site
 
 MAX_HOPS = 16
@@ -67,17 +68,18 @@ def names_before(hop: Hop) -> list[str]:
 class Naming:
     def __init__(self, scopes: Iterable[Scope]) -> None:
         self._after: dict[ast.AST, dict[str, int]] = {}
+        self.undefined_in = functools.cache(undefined_names)
         self._sources = {scope.source: None for scope in scopes}
         for scope in scopes:
             for hop in scope.seen.values():
-                is_made = hop.how is How.COMPUTED and type(hop.fact) is Instance
-                for named in (hop, *(hop.fact.fields.values() if is_made else ())):
+                made = hop.fact if hop.how is How.COMPUTED else None
+                for named in (hop, *(made.fields.values() if type(made) is Instance else ())):
                     if named.how in (How.NAMED, How.PASSED) and (word := _word_of(named)):
                         self._note(named, word)
 
     def _note(self, named: Hop, word: str) -> None:
         for distance, earlier in enumerate(_same_value(named)):
-            if distance:
+            if distance and earlier.node:
                 words = self._after.setdefault(earlier.node, {})
                 words[word] = min(distance, words.get(word, distance))
 

@@ -6,14 +6,14 @@ import ast
 from collections.abc import Iterator
 
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.origins import Origins
-from jaxexplain._evidence.replay.scope import Scope
-from jaxexplain._evidence.replay.survey import Verdict
+from jaxexplain._evidence.graph import Origins
 from jaxexplain._repair.gate import trial
 from jaxexplain._repair.slips import names, statements  # noqa: F401
 from jaxexplain._repair.slips.naming import Naming
 from jaxexplain._repair.slips.slip import Slip
 from jaxexplain._repair.slips.spot import PROPOSERS, Spot
+from jaxexplain._replay.replay import Verdict
+from jaxexplain._replay.scope import Scope
 
 MAX_TRIALS = 24
 
@@ -35,8 +35,8 @@ def mending_slips(evidence: Evidence) -> list[Slip]:
 
 
 def _possible(origins: Origins) -> Iterator[Slip]:
-    machine = origins.replay.whole
-    naming, upstream = Naming(machine.scopes if machine else ()), [*origins.bearing]
+    machine = origins.replay.machine
+    naming, upstream = Naming(machine.scopes if machine else ()), origins.upstream
     for node, scope in _nodes(origins).items():
         if site := origins.site_in(scope, node):
             spot = Spot(site, scope, naming, upstream)
@@ -46,11 +46,10 @@ def _possible(origins: Origins) -> Iterator[Slip]:
 
 def _nodes(origins: Origins) -> dict[ast.AST, Scope]:
     """Those that the failure depends on, with the calls and tuples that they are in."""
-    arrival = origins.replay.arrival
-    live = arrival.lineage if arrival else []
+    live = origins.replay.hit.lineage if origins.replay.hit else []
     pairs = [(each.scope.live_node, each.scope) for each in live]
-    for hop in origins.bearing:
-        if not isinstance(hop.node, ast.arg):
+    for hop in origins.upstream:
+        if hop.node and not isinstance(hop.node, ast.arg):
             pairs.append((hop.node, hop.scope))
             parent = hop.scope.source.parents.get(hop.node)
             pairs += [(parent, hop.scope)] if isinstance(parent, ast.Tuple | ast.Call) else []
@@ -59,5 +58,6 @@ def _nodes(origins: Origins) -> dict[ast.AST, Scope]:
     pairs += [(node.func, scope) for node, scope in pairs if isinstance(node, ast.Call)]
     found: dict[ast.AST, Scope] = {}
     for node, scope in pairs:
-        found.setdefault(node, scope)
+        if node:
+            found.setdefault(node, scope)
     return found

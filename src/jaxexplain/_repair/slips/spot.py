@@ -9,10 +9,10 @@ from functools import cached_property
 
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import Edit
-from jaxexplain._evidence.replay.facts import Hop
-from jaxexplain._evidence.replay.scope import Scope
 from jaxexplain._repair.slips.naming import Naming
 from jaxexplain._repair.slips.slip import Slip, Tier
+from jaxexplain._replay.facts import Hop
+from jaxexplain._replay.scope import Scope
 from jaxexplain._source.site import Site
 from jaxexplain._source.source import COMPREHENSIONS
 
@@ -55,7 +55,7 @@ class Spot:
         scope, line = self.scope, self.site.statement.line
         is_inline = isinstance(scope.node, (ast.Lambda, *COMPREHENSIONS))
         found = {}
-        for name, nodes in scope.source.bindings(scope.node).items():
+        for name, nodes in scope.source.bindings(scope.node or scope.source.tree).items():
             stores = map(self.site.at, nodes)
             earlier = [s.node for s in stores if is_inline or s.is_a(ast.arg) or s.line < line]
             if earlier and (hop := scope.seen.get(earlier[-1]) or scope.variables.get(name)):

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_argument, replace
-from jaxexplain._evidence.replay.facts import Array, Hop, How, Items
 from jaxexplain._guard import UNKNOWN, attempt
 from jaxexplain._repair.slips.naming import agreement, names_before, word_at
 from jaxexplain._repair.slips.slip import Slip, Tier
 from jaxexplain._repair.slips.spot import Spot, proposes
-from jaxexplain._source.bindings import Binding, undefined_names
+from jaxexplain._replay.facts import Array, Hop, How, Items
+from jaxexplain._source.bindings import Binding
 from jaxexplain._source.imports import imported_name
 from jaxexplain._values.objects import loaded
 
@@ -38,7 +38,7 @@ def not_unpacked(spot: Spot) -> Iterator[Slip]:
     site, hop = spot.site, spot.hop()
     if hop is None or not site.is_target or not site.parent.is_a(ast.Assign, ast.For):
         return
-    fact, missed = hop.fact, undefined_names(site.scope)
+    fact, missed = hop.fact, spot.naming.undefined_in(site.scope)
     if type(fact) is Array and fact.type.shape[:1] == (len(missed) + 1,):
         fact = Items(tuple, [hop.sources[0]] * (len(missed) + 1))
     if type(fact) is not Items or fact.cls is not tuple or not fact.is_whole:

@@ -7,15 +7,16 @@ from itertools import combinations
 import jax.numpy as jnp
 
 from jaxexplain._edits.candidate import Candidate
-from jaxexplain._edits.names import ref
 from jaxexplain._edits.templates import with_operator
 from jaxexplain._evidence.calls import Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax.array_checks import broadcast_target, clashing_shapes, indexing
+from jaxexplain._origins.sides import Aspect
 from jaxexplain._rules.arrays._fitting import broadcasts, fitted, only_if_alone, transposed, turned
 from jaxexplain._rules.arrays._operands import (
     Operand,
     Shape,
+    clash,
     indexed_at,
     misfit,
     operand,
@@ -41,10 +42,9 @@ def broadcasting(evidence: Evidence, call: Call) -> Finding | None:
     sizes = zip(a.shape[::-1], b.shape[::-1], strict=False)
     m, n = next((m, n) for m, n in sizes if m != n and 1 not in (m, n))
     rule = f"Axes are matched from the right, where {m} meets {n}."
-    fixes = _ways_to_fit(a, b, call.site) or _different_sizes(a, b, m, n)
-    return misfit(
-        f"{a.has_shape} and {b.has_shape}, which do not broadcast. {rule}", [a, b], *fixes
-    )
+    fixes = _ways_to_fit(a, b, call.site) or _different_lengths(a, b, m, n)
+    message = f"{a.has_shape} and {b.has_shape}, which do not broadcast. {rule}"
+    return misfit(message, [a, b], *fixes, about=clash(a.shape, b.shape))
 
 
 def _trimmed(shape: Shape) -> Shape:
@@ -86,24 +86,21 @@ def _scores_against_labels(scores: Operand, labels: Operand, site: Site | None) 
     return made_to_fit([scores], summary, "{}.argmax(axis=-1)", check=check)
 
 
-def _different_sizes(a: Operand, b: Operand, m: int, n: int) -> list[Candidate]:
-    same = Candidate(
-        f"no transpose or new axis lines these up. Make `{b.path}` with size {m} on that axis, "
-        f"or `{a.path}` with size {n}, taking the size from the other's `.shape`."
-    )
+def _different_lengths(a: Operand, b: Operand, m: int, n: int) -> list[Candidate]:
     if a.shape[1:] != b.shape[1:]:
-        return [same]
+        return []
+    longer = code_of(a if m > n else b)
+    paired = Candidate(
+        f"`{longer}` has one item more. To pair them, slice it.",
+        f"{longer}[1:]  # or {longer}[:-1]",
+        only_fits=True,
+    )
     pairwise = Candidate(
         "to combine every item of one with every item of the other, add axes.",
         f"{code_of(a)}[:, None]  # against {code_of(b)}[None, :]",
+        only_fits=True,
     )
-    longer, shorter = map(code_of, (a, b) if m > n else (b, a))
-    paired = Candidate(
-        f"to pair them item by item, give them one length: slice `{longer}`, or make `{shorter}` "
-        f"with `len({longer})` items.",
-        f"{longer}[1:]  # or {longer}[:-1]" if abs(m - n) == 1 else None,
-    )
-    return [paired, pairwise] if a.rank == 1 else [pairwise, same]
+    return [paired] if abs(m - n) == 1 else [pairwise] * (a.rank > 1)
 
 
 def leaf_by_leaf(evidence: Evidence, call: Call) -> Finding | None:
@@ -122,9 +119,8 @@ def leaf_by_leaf(evidence: Evidence, call: Call) -> Finding | None:
             if not broadcasts(other.shape, leaf.shape):
                 rule = "The trees are combined leaf by leaf, and these do not broadcast."
                 fixes = [*map(advice, fitted(leaf, other.shape))]
-                fixes.append(Candidate("make both trees for the same model, with the same sizes."))
                 message = f"At `{at.suffix}`, {other.has_shape} and {leaf.has_shape}. {rule}"
-                return misfit(message, [other, leaf], *fixes)
+                return misfit(message, [other, leaf], *fixes, about=clash(other.shape, leaf.shape))
     return None
 
 
@@ -136,16 +132,13 @@ def assignment(evidence: Evidence, call: Call) -> Finding | None:
         return None
     value, fixes = operands[0], fitted(operands[0], target)
     if not indexed:
-        tile = Candidate(f"to repeat it, use `{ref('jax.numpy.tile')}`; or change the shape.")
         rule = f"does not broadcast to {target}. Axes are matched from the right."
-        return misfit(f"{value.has_shape}, which {rule}", [value], *(fixes or [tile]))
+        return misfit(f"{value.has_shape}, which {rule}", [value], *fixes)
     site, key = indexed_at(call.site)
-    otherwise = Candidate(
-        f"change the index to select shape {value.shape}, taking its bounds from "
-        f"`{code_of(value)}.shape`, or slice `{value.path}` to {target}. A slice that runs "
-        "past the end of the array is cut short."
-    )
     where = f"`{key.parent.brief}`" if key else "the index"
     both = [value, *filter(None, [operand("the array", indexed[0], site)])]
     message = f"{value.has_shape}, but {where} selects shape {target}."
-    return misfit(message, both, *(fixes or [otherwise]))
+    about = clash(value.shape, target)[:1]
+    if about[0].aspect is Aspect.AXIS and indexed[0].shape[-value.rank :] == target[-value.rank :]:
+        about *= 2
+    return misfit(message, both, *fixes, about=about)

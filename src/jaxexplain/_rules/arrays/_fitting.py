@@ -38,12 +38,11 @@ def new_axes(alike: Sequence[Operand], axes: Sequence[int], rank: int) -> Candid
     one, site = alike[0], expression_of(alike[0])
     shape = tuple(one.shape[axes.index(a)] if a in axes else 1 for a in range(rank))
     lacks_one = rank == one.rank + 1 and len(alike) == 1
-    if site and lacks_one and _drops_an_axis(site):
+    site = next((each for each in (site, one.origin) if each and _drops_an_axis(each)), None)
+    if site and lacks_one:
         summary = f"keep the reduced axis with `keepdims=True`, so that the shape is {shape}."
         return Candidate(summary, edits=[set_keyword(site, "keepdims", "True")])
     summary = f"give `{one.path}` a new axis, so that its shape is {shape}."
-    if one.origin and lacks_one and _drops_an_axis(one.origin):
-        summary += " `keepdims=True` in the reduction does the same."
     index = ", ".join(":" if axis in axes else "None" for axis in range(rank))
     return made_to_fit(alike, summary, f"{{}}[{index.rstrip(', :')}]")
 

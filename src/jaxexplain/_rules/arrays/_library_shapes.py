@@ -19,6 +19,8 @@ from jaxexplain._libraries.layers import (
     misshapen_parameter,
     sample_site_in,
 )
+from jaxexplain._origins import sides
+from jaxexplain._origins.sides import RANK
 from jaxexplain._rules.arrays._fitting import squeezed
 from jaxexplain._rules.arrays._operands import Operand, culprits_of, misfit, operands_of, title_of
 from jaxexplain._rules.conversion import code_of
@@ -38,20 +40,24 @@ def stored_parameter(evidence: Evidence, call: Call) -> Finding | None:
     reads = Field(call.site, "init").reads if call.site else []
     inits = [read.parent for read in reads if read.parent.argument(1)]
     where = f" in `{inits[0].brief}` ({inits[0].where})" if len(inits) == 1 else ""
+    is_width = (
+        given and given[0].rank and given[0].shape[-1] in {*parameter.asked} - {*parameter.stored}
+    )
+    about = [sides.axis(-1)] if is_width else []
     asker = f"`{layer.name}` needs" if layer else "the module now asks for"
     reason = f" for an input of shape {given[0].shape}" if given else ""
     reinitialise = Candidate(
         f"give `init` an example shaped like the real input{where}. Only the batch axes may "
         "differ, and the layers' sizes must be the same."
     )
-    reshape = Candidate(
-        "if the parameters are right, reshape or transpose the input to match them."
-    )
     return Finding(
         f"The parameter `{parameter.path}` has shape {parameter.stored}, but {asker} "
-        f"{parameter.asked}{reason}. It was made for another input, or another model.",
-        [Culprit(parameter.path, f"is stored with shape {parameter.stored}"), *culprits_of(given)],
-        [reinitialise, reshape],
+        f"{parameter.asked}{reason}.",
+        [
+            Culprit(parameter.path, f"is stored with shape {parameter.stored}", _brief=""),
+            *culprits_of(given, about),
+        ],
+        [reinitialise],
     )
 
 
@@ -80,16 +86,16 @@ def layer_input(evidence: Evidence, call: Call) -> Finding | None:
         axes = f" It takes an input of rank {rank}." if rank not in (None, given.rank) else ""
         if not axes and call.site and len(arguments_of(call.site)) > 1:
             return None  # it may as well be a mask or a carry that does not fit
-        fix = Candidate(
-            "reshape the input to the layer's layout, adding a missing axis with `None`."
-        )
-        return Finding(f"{given.has_shape}, which `{name}` cannot take.{axes}", culprits, [fix])
+        return Finding(f"{given.has_shape}, which `{name}` cannot take.{axes}", culprits, [])
     (keyword, width), have = layer.width, given.shape[axis]
     fixes = [Candidate(f"build the layer with `{keyword}={have}`, to match what it is given.")]
     if given.shape.count(width) == 1:
         code = f"{ref('jax.numpy.moveaxis')}({code_of(given)}, {given.shape.index(width)}, {axis})"
-        fixes.insert(0, Candidate(f"move the axis of size {width} there.", code))
+        fixes.insert(0, Candidate(f"move the axis of size {width} there.", code, only_fits=True))
     takes = f"takes {width} features on the {'last' if axis else 'first'} axis"
+    culprits[0] = Blame(
+        given, about=None if evidence.origins.replay.reproduces else sides.axis(axis)
+    )
     return Finding(f"{given.has_shape}, but `{name}` {takes}.", culprits, fixes)
 
 
@@ -113,11 +119,17 @@ def loss_targets(evidence: Evidence, call: Call) -> Finding | None:
     wanted = outputs.shape[:-1] if takes_classes else outputs.shape
     if targets.shape == wanted:
         return None
-    how = f"reshape or transpose `{targets.path}` to {wanted}, or resize the model's output."
     fix = squeezed(targets, wanted) or (None if takes_classes else squeezed(outputs, targets.shape))
     needs = f"needs `{targets.path}` to have shape {wanted}. It has {targets.shape}."
     message = f"{outputs.has_shape}, so {title_of(call)} {needs}"
-    return misfit(message, operands, other_loss(call, outputs, targets) or fix or Candidate(how))
+    pairs = enumerate(zip(wanted, targets.shape, strict=False))
+    at = next((at for at, (m, n) in pairs if m != n and len(wanted) == targets.rank), None)
+    about = (
+        [None if targets.rank > len(wanted) else sides.axis(-1), RANK]
+        if at is None
+        else [sides.axis(at)] * 2
+    )
+    return misfit(message, operands, other_loss(call, outputs, targets) or fix, about=about)
 
 
 def other_loss(call: Call, outputs: Operand, labels: Operand) -> Candidate | None:
@@ -167,6 +179,9 @@ def annotation(evidence: Evidence, call: Call) -> Finding | None:
     return misfit(
         f"`{given.name}` has shape {given.shape}, but is annotated `{broken.annotation}`{bound}.",
         [given],
-        Candidate("transpose or reshape it to the annotated axes, or correct the annotation."),
+        Candidate(
+            "transpose or reshape it to the annotated axes, or correct the annotation.",
+            only_fits=True,
+        ),
         Candidate(f"if it is a batch, map the function over it with `{_VMAP}`."),
     )

@@ -13,6 +13,8 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.array_messages import first_sentence
+from jaxexplain._origins.disputes import Claim
+from jaxexplain._origins.sides import RANK, Property, axis
 from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
@@ -51,7 +53,9 @@ def operand(name: str, value: Any, site: Site | None = None, *keys: Key) -> Oper
 def operands_of(call: Call, numbers: bool = False) -> list[Operand]:
     """The arrays among a call's arguments and in their lists. With `numbers`, Python's too."""
     found = (one for argument in call.arguments for one in _arrays_in(argument, call, numbers))
-    return list(islice(filter(None, found), MAX_OPERANDS))
+    operands = list(islice(filter(None, found), MAX_OPERANDS))
+    written = {id(one.value) for one in operands if one.site}  # a callee may list them again
+    return [one for one in operands if one.site or id(one.value) not in written]
 
 
 def _arrays_in(argument: Value, call: Call, numbers: bool) -> Iterator[Operand | None]:
@@ -69,17 +73,38 @@ def _arrays_in(argument: Value, call: Call, numbers: bool) -> Iterator[Operand |
         yield operand(name, value, site)
 
 
-def culprits_of(operands: Sequence[Operand]) -> list[Blame]:
-    """Each operand, or of very many, one of each type."""
+def culprits_of(operands: Sequence[Operand], about: Sequence[Property | None] = ()) -> list[Blame]:
+    """Each operand, or of very many, one of each type. `about` is in dispute, of the first ones."""
+    disputed = dict(zip(operands, about, strict=False))
     if len(operands) > MAX_SHOWN:
         operands = list({one.type: one for one in reversed(operands)}.values())[::-1]
-    return [Blame(one, str(one.type)) for one in operands[:MAX_SHOWN]]
+    return [Blame(one, str(one.type), about=disputed.get(one)) for one in operands[:MAX_SHOWN]]
 
 
 def misfit(
-    message: str, operands: Sequence[Operand], *fixes: Candidate | None, proof: Proof = Proof.FAILED
+    message: str,
+    operands: Sequence[Operand],
+    *fixes: Candidate | None,
+    about: Sequence[Property | None] = (),
+    also: Sequence[Claim] = (),
+    proof: Proof = Proof.FAILED,
 ) -> Finding:
-    return Finding(message, culprits_of(operands), fixes, proof=proof)
+    return Finding(message, culprits_of(operands, about), fixes, proof=proof, also_disputed=also)
+
+
+def clash(a: Shape, b: Shape) -> list[Property]:
+    """What is in dispute between two shapes that do not broadcast."""
+    shorter, longer = sorted((a, b), key=len)
+    rest = iter(longer)
+    if len(shorter) < len(longer) and all(size in rest for size in shorter if size != 1):
+        # Its sizes are all there, so one has an axis too many, or has them in other places.
+        extra = [at for at in range(len(longer)) if longer[:at] + longer[at + 1 :] == shorter]
+        last = next((size for size in shorter[::-1] if size != 1), 1)
+        placed = [axis(each.index(last)) if last in each else RANK for each in (shorter, longer)]
+        both = [RANK, axis(extra[-1])] if extra else placed
+        return both if a is shorter else both[::-1]
+    pairs = enumerate(zip(a[::-1], b[::-1], strict=False), 1)
+    return next(([axis(-at)] * 2 for at, (m, n) in pairs if m != n and 1 not in (m, n)), [RANK] * 2)
 
 
 def title_of(call: Call) -> str:
@@ -94,12 +119,15 @@ def complaint(evidence: Evidence) -> str:
     return first_sentence(evidence.message)
 
 
-def per_example_note(evidence: Evidence) -> str | None:
-    mapping = ("vmap", "pmap", "scan", "lax.map", "shard_map")
-    name = next((call.name for call in evidence.enclosing if call.name in mapping), None)
-    if name == "shard_map":
-        return "Under `shard_map` these are the shapes of one device's block."
-    return name and f"This runs under `{name}`, so what it maps over has lost that axis here."
+def mapping_round(evidence: Evidence) -> str | None:
+    """The innermost transformation that has taken an axis off what the failing line reads."""
+    mapping = ("vmap", "pmap", "scan", "lax.map")
+    return next((call.name for call in evidence.enclosing if call.name in mapping), None)
+
+
+def per_device_note(evidence: Evidence) -> str | None:
+    is_sharded = any(call.name == "shard_map" for call in evidence.enclosing)
+    return "Under `shard_map` these are the shapes of one device's block." if is_sharded else None
 
 
 def indexed_at(site: Site | None) -> tuple[Site | None, Site | None]:

@@ -15,6 +15,9 @@ from jaxexplain._evidence.trail import origin
 from jaxexplain._evidence.values import Value
 from jaxexplain._jax.array_checks import refused_axis
 from jaxexplain._jax.array_messages import FRACTIONAL_SHAPE
+from jaxexplain._origins import sides
+from jaxexplain._origins.disputes import Claim
+from jaxexplain._origins.sides import NUMBER, RANK, SIZE
 from jaxexplain._rules.arrays._fitting import (
     floor_division,
     new_axes,
@@ -24,7 +27,7 @@ from jaxexplain._rules.arrays._fitting import (
     without,
 )
 from jaxexplain._rules.arrays._operands import Operand, Shape, misfit, operands_of, title_of
-from jaxexplain._rules.conversion import code_of, expression_of, made_to_fit
+from jaxexplain._rules.conversion import expression_of, made_to_fit
 from jaxexplain._rules.finding import Blame, Finding
 from jaxexplain._rules.privacy import may_show
 from jaxexplain._rules.risks import FLOORED
@@ -32,7 +35,6 @@ from jaxexplain._source import forms
 from jaxexplain._values.objects import is_a
 from jaxexplain._values.trees import Place
 
-_PAD = ref("jax.numpy.pad")
 _FILLERS = [f"{m}.{name}" for m in ("jax.numpy", "numpy") for name in ("zeros", "ones", "full")]
 
 
@@ -45,14 +47,8 @@ def reshape(evidence: Evidence, call: Call) -> Finding | None:
     array, size, wanted = operands[0], operands[0].type.size, abs(math.prod(target))
     start = f"{array.has_shape}, which is {size:,} items"
     if -1 in target and wanted and size % wanted:
-        return misfit(
-            f"{start}. To reshape it to {target}, that has to be a multiple of {wanted:,}.",
-            operands,
-            Candidate(
-                f"check the sizes, or slice off the last {size % wanted:,} before the reshape."
-            ),
-            Candidate(f"pad it with {-size % wanted:,} more, using `{_PAD}`."),
-        )
+        message = f"{start}. To reshape it to {target}, that has to be a multiple of {wanted:,}."
+        return _misfit_of_sizes(message, array, sizes)
     if -1 in target or size == wanted:
         return None
     free = [axis for axis, n in enumerate(target) if wanted and not size % (wanted // n)]
@@ -61,10 +57,40 @@ def reshape(evidence: Evidence, call: Call) -> Finding | None:
         free = [0]
     elif free and target[:-1] == array.shape[: len(target) - 1]:
         free = [len(target) - 1]
-    ways = only_if_alone([_inferred(target, axis, size, sizes[axis]) for axis in free])
-    otherwise = Candidate(f"take the sizes from `{code_of(array)}.shape`, or pad or slice it.")
+    written = [at for at in free if (site := expression_of(sizes[at])) and site.is_a(forms.Literal)]
+    is_batch = free == [0] and array.shape[:1] == (size * target[0] // wanted,)
+    written = free if is_batch else written
+    ways = only_if_alone([_inferred(target, at, size, sizes[at]) for at in written])
     message = f"{start}, but the new shape {target} holds {wanted:,}."
-    return misfit(message, operands, *(ways or [otherwise]))
+    return _misfit_of_sizes(message, array, sizes, *(ways if written == free else []))
+
+
+def _misfit_of_sizes(
+    message: str, array: Operand, sizes: list[Value], *fixes: Candidate
+) -> Finding:
+    """In dispute is what is left when the sizes that both shapes have are taken off the ends."""
+    axes, given = [*range(array.rank)], [*sizes]
+    for end in (-1, 0):
+        while given[1:]:
+            ends = (axes[-n:] if end else axes[:n] for n in range(1, len(axes)))
+            sized = (
+                each
+                for each in ends
+                if math.prod(array.shape[at] for at in each) == given[end].value
+            )
+            if (taken := next(sized, None)) is None:
+                break
+            axes = [at for at in axes if at not in taken]
+            del given[end]
+    fixed = [size for size in given if size.value != -1]
+    claims = [Claim(size, NUMBER, is_divisor=len(given) > 1) for size in fixed[:2]]
+    return misfit(
+        message,
+        [array],
+        *fixes,
+        about=[sides.axis(axes[0]) if len(axes) == 1 else SIZE],
+        also=claims,
+    )
 
 
 def _new_sizes(call: Call) -> list[Value]:
@@ -127,9 +153,11 @@ def concatenation(evidence: Evidence, call: Call) -> Finding | None:
     needs = "the same number of axes" if is_lower else "the same size on every other axis"
     rule = f"To be joined along axis {axis} they need {needs}."
     ways = only_if_alone(_ways_to_join(call, parts, model, odd, axis))
-    otherwise = Candidate(f"make the other axes agree: slice one, or pad one with `{_PAD}`.")
     message = f"{model.has_shape} and {odd[0].has_shape}. {rule}"
-    return misfit(message, [model, *odd], *(ways or [otherwise]))
+    pairs = enumerate(zip(model.shape[::-1], odd[0].shape[::-1], strict=False), 1)
+    differing = (sides.axis(-at) for at, (m, n) in pairs if m != n and rank - at != axis)
+    about = RANK if is_lower else next(differing, RANK)
+    return misfit(message, [model, *odd], *ways, about=[about, about])
 
 
 def _joins(a: Shape, b: Shape, axis: int) -> bool:
@@ -191,10 +219,14 @@ def uneven_split(evidence: Evidence, call: Call) -> Finding | None:
         if not size % count
     ]
     items = f"the {array.shape[axis]} items along axis {axis}"
-    uneven = Candidate(f"allow uneven parts with `{ref('jax.numpy.array_split')}`.")
+    uneven = Candidate(f"allow uneven parts with `{ref('jax.numpy.array_split')}`.", only_fits=True)
     many = count if may_show(count, evidence, max(array.shape) + 1) else "that many"
     message = f"{array.has_shape}, and {items} do not split into {many} equal parts."
-    return misfit(message, operands, *only_if_alone(ways), uneven)
+    given = call["indices_or_sections"]
+    also = [Claim(given, NUMBER, is_divisor=True)] if given and many == count else []
+    return misfit(
+        message, operands, *only_if_alone(ways), uneven, about=[sides.axis(axis)], also=also
+    )
 
 
 def missing_axis(evidence: Evidence, call: Call) -> Finding | None:
@@ -205,8 +237,8 @@ def missing_axis(evidence: Evidence, call: Call) -> Finding | None:
     given = call.site and call.site.argument(None, "axis")
     edits = [replace(given, "-1")] if given and given.literal == rank == array.rank else []
     summary = "if you mean the last axis, `axis=-1` finds it however many there are."
-    how = "slice with `i : i + 1`, or reduce with `keepdims=True`."
-    keep = Candidate(f"if `{array.path}` has lost an axis, keep it: {how}")
     asked = f"axis {axis}" if may_show(axis, evidence) else "an axis that is out of range"
     message = f"{title_of(call)} is asked for {asked}, and {array.has_shape}."
-    return misfit(message, operands, Candidate(summary, edits=edits) if rank else None, keep)
+    return misfit(
+        message, operands, Candidate(summary, edits=edits) if rank else None, about=[RANK]
+    )

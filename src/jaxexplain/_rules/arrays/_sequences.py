@@ -9,7 +9,7 @@ from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import wrap
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
-from jaxexplain._libraries.sequences import unfit_carry, unfit_mask
+from jaxexplain._libraries.flax.sequences import unfit_carry, unfit_mask
 from jaxexplain._rules.arrays._operands import culprits_of, operands_of
 from jaxexplain._rules.finding import Blame, Finding
 from jaxexplain._values.array_trees import sketch

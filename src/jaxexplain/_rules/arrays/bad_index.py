@@ -12,8 +12,9 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._jax.array_checks import INDEX_PARAMETERS, indexing, used_as_position
 from jaxexplain._jax.array_messages import WANTS_INTEGERS
+from jaxexplain._origins.sides import DTYPE, RANK, axis
 from jaxexplain._rules.arrays._fitting import floor_division
-from jaxexplain._rules.arrays._operands import Operand, indexed_at, operand, per_example_note
+from jaxexplain._rules.arrays._operands import Operand, indexed_at, mapping_round, operand
 from jaxexplain._rules.conversion import advice, code_of, rewritten
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.risks import FLOORED, IN_RANGE, TRUNCATED
@@ -110,12 +111,16 @@ def _floats(indexed: str, indices: list[Value]) -> Finding | None:
             arrays, "if it holds flags, convert it to booleans.", "{}.astype(bool)", check=check
         )
         fixes = [mask, advice(fixes[0])] if _holds_flags(first) else [fixes[0], advice(mask)]
+    is_made_elsewhere = first.origin and first.site and first.origin.source is not first.site.source
+    if is_made_elsewhere and not all(divisions):  # its other readers would still get floats
+        fixes = [advice(each) for each in fixes]
     dtype = first.value.dtype if is_array(first.value) else "a float"
     message = (
         f"`{first.path}` is {dtype}, and an index into `{indexed}` has to be an integer, "
         "even where the float is a whole number."
     )
-    return Finding(message, [*map(Blame, floats[:3])], fixes, first.site, proof=Proof.ROOT)
+    culprits = [Blame(each, about=DTYPE if each is first else None) for each in floats[:3]]
+    return Finding(message, culprits, fixes, first.site, proof=Proof.ROOT)
 
 
 def _holds_flags(index: Value) -> bool:
@@ -174,7 +179,8 @@ def _too_many(evidence: Evidence, array: Operand, parts: list[Value]) -> Finding
     used = sum(map(_axes_used, parts))
     if used <= array.rank or not isinstance(evidence.error, IndexError):
         return None
-    (first, *rest), note, edits = [part.site for part in parts], per_example_note(evidence), []
+    (first, *rest), mapping, edits = [part.site for part in parts], mapping_round(evidence), []
+    note = mapping and f"This runs under `{mapping}`, so what it maps over has lost that axis here."
     if note and first and first.text == ":" and rest and used == array.rank + 1:
         edits = [replace(first.parent, ", ".join(site.text for site in rest if site))]
     last = "`[..., i]` indexes the last axis however many there are."
@@ -186,7 +192,9 @@ def _too_many(evidence: Evidence, array: Operand, parts: list[Value]) -> Finding
     )
     most = f"{array.rank} {'index' if array.rank == 1 else 'indices'}"
     message = f"{array.has_shape}, so it takes at most {most}, and it is given {used}."
-    return Finding(message, [Blame(array)], [drop, reshape], notes=[note], proof=Proof.PRESENT)
+    return Finding(
+        message, [Blame(array, about=RANK)], [drop, reshape], notes=[note], proof=Proof.PRESENT
+    )
 
 
 def _mask_of_other_shape(array: Operand, parts: list[Value]) -> Finding | None:
@@ -255,4 +263,7 @@ def _empty(evidence: Evidence, array: Operand) -> Finding | None:
     is_looped = any(call.name in LOOPS for call in evidence.enclosing)
     note = "A loop's body is traced even if it runs no rounds." if is_looped else None
     fix = Candidate("if it may be empty, return early on its size: that is known while tracing.")
-    return Finding(f"{array.has_shape}: it is empty.", [Blame(array)], [fix], notes=[note])
+    empty = axis(array.shape.index(0)) if 0 in array.shape else None
+    return Finding(
+        f"{array.has_shape}: it is empty.", [Blame(array, about=empty)], [fix], notes=[note]
+    )

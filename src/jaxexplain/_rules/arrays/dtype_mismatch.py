@@ -14,6 +14,7 @@ from jaxexplain._jax import array_checks as checks
 from jaxexplain._jax import array_messages as wording
 from jaxexplain._libraries.assertions import broken_annotation, chex_refused_dtype
 from jaxexplain._libraries.layers import layer_in
+from jaxexplain._origins.sides import DTYPE
 from jaxexplain._rules.arrays._library_shapes import input_of, other_loss
 from jaxexplain._rules.arrays._operands import (
     Operand,
@@ -101,8 +102,8 @@ def _bitwise(call: Call, operands: list[Operand]) -> Finding | None:
     as_flags = _cast(floats, "bool", "if it holds flags, convert it to booleans.")
     as_bits = _cast(floats, "int", _AS_INTEGERS)
     if is_shift or any(one.type.has(jnp.integer) for one in operands):
-        return misfit(message, operands, as_bits, advice(as_flags))
-    return misfit(message, operands, as_flags, advice(as_bits))
+        return misfit(message, floats, as_bits, advice(as_flags), about=[DTYPE])
+    return misfit(message, floats, as_flags, advice(as_bits), about=[DTYPE])
 
 
 def _bracketed(site: Site) -> Candidate | None:
@@ -138,6 +139,7 @@ def _uneven_indices(evidence: Evidence, call: Call) -> Finding | None:
             f"{model.type.dtype} where `{odd[0].path}` is not.",
             [model, *odd],
             made_to_fit(odd, f"give them all the type {model.type.dtype}.", dtype + "({})"),
+            about=[DTYPE, DTYPE],
         )
         if odd
         else None
@@ -159,7 +161,9 @@ def _needs_integers(evidence: Evidence, call: Call, operands: list[Operand]) -> 
     fix = other_loss(call, operands[0], odd) or _cast([odd], "int", _AS_INTEGERS)
     is_unclear = call.package == "chex" or (len(floats) > 1 and not takes_labels)
     message = f"`{odd.path}` is {odd.type.dtype}, and {title_of(call)} needs integers."
-    return misfit(message, [odd], advice(fix) if is_unclear else fix, proof=Proof.PRESENT)
+    return misfit(
+        message, [odd], advice(fix) if is_unclear else fix, about=[DTYPE], proof=Proof.PRESENT
+    )
 
 
 def _unequal(evidence: Evidence, call: Call, operands: list[Operand]) -> Finding | None:
@@ -180,8 +184,9 @@ def _unequal(evidence: Evidence, call: Call, operands: list[Operand]) -> Finding
         reason = "no implicit promotion joins them here"
     return misfit(
         f"`{odd[0].path}` is {odd[0].type.dtype} and `{model.path}` is {wanted}, but {reason}.",
-        [*odd, model],
+        [odd[0], model],
         _cast(odd, dtype, f"convert `{odd[0].path}` to {wanted}."),
+        about=[DTYPE, DTYPE],
         proof=Proof.PRESENT if call.traces else Proof.FAILED,
     )
 
@@ -206,7 +211,13 @@ def _unaccepted(evidence: Evidence, call: Call, operands: list[Operand]) -> Find
         fix = _cast([first], "float", f"{title_of(call)} computes in floats: convert it.")
         fix = advice(fix) if call.package == "chex" else fix
     refusal = f"which {title_of(call)} does not take: {complaint(evidence)}."
-    return misfit(f"`{first.path}` is {first.type.dtype}, {refusal}", odd, fix, proof=Proof.PRESENT)
+    return misfit(
+        f"`{first.path}` is {first.type.dtype}, {refusal}",
+        odd,
+        fix,
+        about=[DTYPE],
+        proof=Proof.PRESENT,
+    )
 
 
 def _against_annotation(evidence: Evidence) -> Finding | None:
@@ -218,4 +229,4 @@ def _against_annotation(evidence: Evidence) -> Finding | None:
     summary = "convert it with `.astype`, or correct the annotation."
     fix = _cast([given], kind, summary) if kind else Candidate(summary)
     message = f"`{given.name}` is {given.type.dtype}, but is annotated `{broken.annotation}`."
-    return misfit(message, [given], fix, proof=Proof.PRESENT)
+    return misfit(message, [given], fix, about=[DTYPE], proof=Proof.PRESENT)

@@ -15,6 +15,9 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.array_checks import refused_key, refused_seed
 from jaxexplain._jax.array_messages import DTYPE, TYPED_KEY
 from jaxexplain._libraries import randomness
+from jaxexplain._libraries.layers import MODULES
+from jaxexplain._origins.disputes import Claim
+from jaxexplain._origins.sides import KIND
 from jaxexplain._rules.arrays._key_mistakes import account, key_batch_shape
 from jaxexplain._rules.arrays._operands import misfit, operands_of, title_of
 from jaxexplain._rules.conversion import advice, code_of, rewritten
@@ -22,6 +25,7 @@ from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._source import forms
 from jaxexplain._values.arrays import array_type, is_array
 from jaxexplain._values.kinds import describe
+from jaxexplain._values.objects import is_instance_of
 from jaxexplain._values.trees import Place
 
 
@@ -38,7 +42,7 @@ def _wrong(
     need: str, value: Value, what: str, fixes: list[Candidate], proof: Proof = Proof.ROOT
 ) -> Finding:
     message = f"{need}, but `{value.path}` is {what}."
-    return Finding(message, [Blame(value)], fixes, value.nearest[0], proof=proof)
+    return Finding(message, [Blame(value, about=KIND)], fixes, value.nearest[0], proof=proof)
 
 
 def _not_a_key(evidence: Evidence, call: Call) -> Finding | None:
@@ -80,12 +84,16 @@ def _not_given(evidence: Evidence, call: Call) -> Finding | None:
     entry, here = next(entries, call), call.site
     name = entry.site.called.brief if entry.site and entry.site.called else entry.name
     drawn = f", and `{here.brief}` ({here.where}) draws" if here and entry is not call else ""
+    called = here.called if here and entry is call and not missing.entry else None
+    is_layer = called is not None and is_instance_of(called.value, *MODULES)
+    layer = [Claim(Value(name, called.value, called), KIND)] if called and is_layer else []
     return Finding(
         f"{missing.needed_by} needs a PRNG key, and was given none.",
         [Culprit(name, f"is called without {missing.lack}{drawn}")],
         [Candidate(missing.advice, missing.code)],
         entry.site,
         proof=Proof.ROOT,
+        also_disputed=layer,
     )
 
 

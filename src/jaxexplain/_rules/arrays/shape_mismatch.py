@@ -9,10 +9,13 @@ import jax
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._evidence.calls import CONVERTERS, Call
 from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.values import Value
 from jaxexplain._jax import array_checks as checks
 from jaxexplain._jax import array_messages as wording
 from jaxexplain._libraries.assertions import chex_refused_shape
 from jaxexplain._libraries.layers import layer_in, misshapen_parameter
+from jaxexplain._origins.disputes import Claim
+from jaxexplain._origins.sides import RANK
 from jaxexplain._rules.arrays import (
     _broadcasting,
     _library_shapes,
@@ -23,10 +26,11 @@ from jaxexplain._rules.arrays import (
 from jaxexplain._rules.arrays._fitting import fitted
 from jaxexplain._rules.arrays._operands import (
     Operand,
+    clash,
     complaint,
     misfit,
     operands_of,
-    per_example_note,
+    per_device_note,
     title_of,
 )
 from jaxexplain._rules.finding import Finding, Proof, rule
@@ -72,7 +76,7 @@ def shape_mismatch(evidence: Evidence) -> Finding | None:
         call = next((inner for inner in evidence.failing_calls if not inner.traces), call)
     found = (explain(evidence, call) for explain in (*_EXPLANATIONS, _as_refused))
     finding = next(filter(None, found), None)
-    return finding and replace(finding, notes=[per_example_note(evidence)])
+    return finding and replace(finding, notes=[per_device_note(evidence)])
 
 
 def _is_about_shapes(evidence: Evidence, call: Call) -> bool:
@@ -106,12 +110,31 @@ def _as_refused(evidence: Evidence, call: Call) -> Finding | None:
     title, shapes = title_of(call), listing([f"`{o.path}` of shape {o.shape}" for o in operands])
     start = f"{title} cannot take {shapes}" if operands else f"the shapes in {title} do not fit"
     fixes = _ways_to_agree(call, operands)
-    if not fixes and wording.WANTS_SCALAR.search(evidence.message) and len(operands) == 1:
-        fixes = [Candidate("pick one item, or reduce the array with `.mean()` or `.sum()`.")]
-    if not (fixes or clashing or len(operands) > 1 or evidence.origins.replay.reproduces):
+    wants_scalar = len(operands) == 1 and wording.WANTS_SCALAR.search(evidence.message)
+    if not (
+        fixes or wants_scalar or clashing or len(operands) > 1 or evidence.origins.replay.reproduces
+    ):
         return None  # one array among the arguments proves nothing
     message = f"{start[0].upper()}{start[1:]}: {complaint(evidence)}."
-    return misfit(message, operands, *fixes, proof=Proof.PRESENT)
+    return misfit(
+        message,
+        operands,
+        *fixes,
+        about=[RANK] * bool(wants_scalar),
+        also=_inside(evidence),
+        proof=Proof.PRESENT,
+    )
+
+
+def _inside(evidence: Evidence) -> list[Claim]:
+    """The two arrays that met deep in a library. JAX has a record of where each was made."""
+    arrays = (
+        checks.clashing_arrays(evidence.below) if not evidence.origins.replay.reproduces else []
+    )
+    if len(arrays) != 2:
+        return []
+    disputed = clash(*(each.shape for each in arrays))
+    return [Claim(Value("", a), about) for a, about in zip(arrays, disputed, strict=True)]
 
 
 def _ways_to_agree(call: Call, operands: list[Operand]) -> list[Candidate]:
@@ -125,4 +148,4 @@ def _ways_to_agree(call: Call, operands: list[Operand]) -> list[Candidate]:
         case _:
             return []
     # A patch inside an assertion would only silence it.
-    return [Candidate(f"where it is made, {way.summary}", way.code) for way in ways]
+    return [replace(way, summary=f"where it is made, {way.summary}", edits=()) for way in ways]

@@ -12,7 +12,7 @@ from jaxexplain._evidence.suspects import Role
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax import derivatives, tracers
 from jaxexplain._jax.transformations import wrapped_by
-from jaxexplain._libraries import solvers
+from jaxexplain._libraries import diffrax
 from jaxexplain._libraries.lifted.differentiation import failed_differentiation
 from jaxexplain._rules.autodiff._rule_results import Rule, wrong_result
 from jaxexplain._rules.finding import Finding, Proof, rule
@@ -100,7 +100,7 @@ def _forward_mode(evidence: Evidence) -> Finding | None:
         check="what it costs: a pass for each output",
     )
     both = Candidate(f"write the rule with `{ref('jax.custom_jvp')}`, which serves both.")
-    solve = solvers.forward_form(site) if site and not names else None
+    solve = diffrax.forward_form(site) if site and not names else None
     check = "that nothing differentiates this solve in reverse mode"
     return Finding(
         f"Forward mode (`jvp`, `jacfwd`) met {f'`{name}`' if len(names) == 1 else name}, "

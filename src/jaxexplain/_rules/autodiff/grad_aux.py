@@ -10,13 +10,13 @@ from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import Edit, item, replace, set_option
 from jaxexplain._edits.signatures import drop_keyword, take_first
 from jaxexplain._edits.trees import as_tuple
-from jaxexplain._evidence.derivation import is_computed_from
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.results import Result, items_in, receiver
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax import derivatives
 from jaxexplain._libraries.lifted import frames as lifted
 from jaxexplain._libraries.lifted.differentiation import Differentiation, failed_differentiation
+from jaxexplain._origins.derivation import is_computed_from
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.functions import function_title, result_of
 from jaxexplain._source.functions import is_read

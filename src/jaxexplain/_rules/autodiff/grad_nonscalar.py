@@ -15,6 +15,8 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.derivatives import refused_output, suggests_sum
 from jaxexplain._jax.transformations import wrapped_by
 from jaxexplain._libraries.lifted.differentiation import Differentiation, failed_differentiation
+from jaxexplain._origins.derivation import term_with_axes
+from jaxexplain._origins.sides import DTYPE, KIND, RANK
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.functions import function_name, function_title, result_of
 from jaxexplain._rules.missing_return import missing_return
@@ -53,7 +55,7 @@ def grad_nonscalar(evidence: Evidence) -> Finding | None:
         result, subject = Value(whole.name, output), f"the gradient of {title} is"
         fixes = [Candidate(f"for the matrix of second derivatives, use `{ref('jax.hessian')}`.")]
     else:
-        fixes = _fixes(failed, result)
+        fixes = _reduce_the_term(result, evidence) or _fixes(failed, result)
     if found and found.has(np.complexfloating):
         note = (
             "JAX suggests holomorphic=True. That is right only for a complex-differentiable "
@@ -64,9 +66,12 @@ def grad_nonscalar(evidence: Evidence) -> Finding | None:
             "JAX suggests output.sum(). That gives the gradient of the total, which may not "
             "be what you want."
         )
+    about = KIND if found is None else RANK if found.shape else DTYPE
     needed = "real values" if failed.name.startswith("jac") else "one real scalar"
     message = f"`{failed.title}` needs {needed}, and {subject} {sketch(output)}."
-    return Finding(message, [Blame(result, sketch(output))], fixes, notes=[note], proof=Proof.ROOT)
+    return Finding(
+        message, [Blame(result, sketch(output), about=about)], fixes, notes=[note], proof=Proof.ROOT
+    )
 
 
 def _as_given(failed: Differentiation) -> Site | None:
@@ -74,6 +79,18 @@ def _as_given(failed: Differentiation) -> Site | None:
     made = None if Function.of(failed.function) else failed.application
     given = made.site.argument(0, "fun") if made else None
     return given if given and given.path else None
+
+
+def _reduce_the_term(result: Value, evidence: Evidence) -> list[Candidate]:
+    """A reduction of the whole sum would count the scalar terms once for each item."""
+    term = term_with_axes(result, evidence.origins)
+    if term is None:
+        return []
+    site, found = term
+    summary = (
+        f"`{site.brief}` ({site.where}) has shape {found.shape}, and the other terms are scalars."
+    )
+    return [Candidate(f"{summary} Reduce that term alone, with `.sum()` or `.mean()`.")]
 
 
 def _fixes(failed: Differentiation, result: Value) -> list[Candidate]:

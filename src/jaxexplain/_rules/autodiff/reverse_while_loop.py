@@ -11,14 +11,14 @@ from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._evidence.calls import Call
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.replay.facts import Array
 from jaxexplain._evidence.results import users_site
 from jaxexplain._evidence.trail import trail, written_at
 from jaxexplain._evidence.values import Value
 from jaxexplain._jax import derivatives
 from jaxexplain._jax.transformations import wrapped_by
-from jaxexplain._libraries import solvers
+from jaxexplain._libraries import diffrax
 from jaxexplain._libraries.lifted.differentiation import Differentiation, failed_differentiation
+from jaxexplain._replay.facts import Array
 from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.functions import function_title
 from jaxexplain._rules.static import static_arguments
@@ -46,7 +46,7 @@ def reverse_while_loop(evidence: Evidence) -> Finding | None:
     forward = _forward_mode(failed)
     name = "fori_loop" if loop and loop.calls(*_COUNTED_LOOPS) else "while_loop"
     called = loop.called.brief if loop and loop.called else name
-    option = solvers.reversible_form(loop) if loop else None
+    option = diffrax.reversible_form(loop) if loop else None
     memory = "what it costs: the backward pass keeps checkpoints of the solve"
     library = option and Candidate(option[0], edits=option[1], check=memory)
     if loop and name == "fori_loop":

@@ -10,6 +10,7 @@ from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._jax.extensions import refused_cotangent
+from jaxexplain._origins.disputes import difference
 from jaxexplain._rules.finding import Blame, Finding, rule
 from jaxexplain._values.array_trees import sketch, traced_type
 from jaxexplain._values.differences import differences
@@ -56,7 +57,10 @@ def _tangent(evidence: Evidence) -> Finding | None:
             primal, tangent = primals.part(left), tangents.part(right)
             return Finding(
                 "`jvp` takes a tangent with the shape and dtype of each input.",
-                [Blame(tangent, str(found)), Blame(primal, str(wanted))],
+                [
+                    Blame(each, str(each.type), about=difference(tangent.value, primal.value))
+                    for each in (tangent, primal)
+                ],
                 [Candidate(f"make it {wanted}: the direction in which that input moves.")],
                 tangent.nearest[0],
             )

@@ -9,7 +9,8 @@ from jaxexplain._edits.operations import append, replace
 from jaxexplain._evidence.calls import DIFFERENTIATORS
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
-from jaxexplain._libraries import equinox, haiku, nnx
+from jaxexplain._libraries import equinox, haiku
+from jaxexplain._libraries.flax import nnx
 from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._source import forms
 from jaxexplain._source.operands import keywords_of

@@ -17,6 +17,7 @@ from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import is_array
 from jaxexplain._values.objects import is_a
+from jaxexplain._values.ownership import Owner
 from jaxexplain._values.records import declared_fields
 from jaxexplain._values.signatures import required
 
@@ -97,6 +98,13 @@ def too_many(evidence: Evidence, contract: Contract) -> Finding | None:
     elif is_counted and (extra := given[len(contract.callee.positional) :]):
         named = {each.name for each in contract.arguments}
         names = [name for name in required(contract.callee) if name not in named]
+        code = contract.callee.function.__code__
+        # JAX's own have often been positional in another order, which `removed-api` knows.
+        count = 0 if contract.callee.owner is Owner.JAX else code.co_kwonlyargcount
+        keyword_only = code.co_varnames[code.co_argcount :][:count]
+        names += [name for name in keyword_only if name not in (*named, *names)][
+            : len(extra) - len(names)
+        ]
         if len(names) != len(extra):
             return None
         takes = f"{listing([f'`{name}`' for name in names])} by keyword only"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -117,23 +118,25 @@ def size_fixes(
     )
     moved = _with_axes(mapping, odd, usual, [_other_axis(leaf, size) for leaf in odd])
     shared = _with_axes(mapping, odd, usual, [None] * len(odd))
-    data = Candidate(
-        f"if `{first.path}` has an entry for each item, find out why it has {first.size} of them "
-        f"and not {size}."
-    )
     turned = [_other_axis(leaf, first.size) for leaf in usual] if first.size else [UNKNOWN]
     reverse = _with_axes(mapping, usual, odd, turned)
+    siblings = [leaf for leaf in usual if leaf.root is first.root]
+    is_alone = len(odd) == 1 and len(siblings) > 2 and first.size is not None and not moved
+    if is_alone and not any(leaf.shape[1:] == first.shape for leaf in siblings):
+        return []  # one batch, of which one part has another length
     if moved and reverse and not (is_chosen or is_evident):
         # Either side may be the one that is turned, and only the author knows which.
         return [as_advice(moved), as_advice(reverse)]
     if moved and (is_chosen or not is_evident):
-        return [moved, shared]
+        return [moved, as_advice(shared)]
     is_near = first.size is not None and abs(first.size - size) == 1 and size > 3
     is_feature = any(first.size in leaf.shape[1:] for leaf in usual)
     keeps_name = first.site and first.site.path == first.name
     if is_evident or (not is_chosen and (is_feature or (keeps_name and not is_near))):
-        return [shared, None if is_evident else data]
-    return [data, as_advice(shared)] if is_chosen or is_near else [as_advice(shared), data]
+        return [shared]
+    if shared is None or is_near:
+        return []
+    return [dataclasses.replace(shared, edits=(), only_fits=is_chosen)]
 
 
 def _other_axis(leaf: MappedLeaf, size: int) -> Any:
@@ -252,7 +255,7 @@ def _static_count(mapping: Mapping, leaf: MappedLeaf) -> Candidate | None:
 
 def _scanned(
     mapping: Mapping, odd: list[MappedLeaf], usual: list[MappedLeaf], size: Any
-) -> Candidate:
+) -> Candidate | None:
     first = odd[0]
     site, call = first.site, mapping.call.site
     if type(first.root.value) is int and mapping.call.name == "scan":
@@ -285,10 +288,7 @@ def _scanned(
         longer = first if first.size > size else usual[0]
         return Candidate(
             f"`{longer.path}` has one entry more than there are steps. Drop its last with `[:-1]`, "
-            "or its first with `[1:]`."
+            "or its first with `[1:]`.",
+            only_fits=True,
         )
-    return Candidate(
-        "give all of `xs` leading axes of the same length: slice the longer, or pad the "
-        f"shorter. If `{first.path}` is the same in every step, take it out and let the body use "
-        "it directly."
-    )
+    return None

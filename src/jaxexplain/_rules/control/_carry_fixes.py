@@ -13,13 +13,13 @@ from jaxexplain._edits import trees
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_argument, quoted, replace
-from jaxexplain._evidence.derivation import whole_floats
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.results import Argument, places_of, unshared, users_site
 from jaxexplain._evidence.trail import origin
 from jaxexplain._evidence.values import Value
 from jaxexplain._jax.control_flow import stack_of_carry_change
 from jaxexplain._libraries.lifted.loops import Loop
+from jaxexplain._origins.derivation import is_grown_from, whole_floats
 from jaxexplain._rules.control._differences import (
     are_repacked,
     conformed,
@@ -52,7 +52,13 @@ class Change:
     def before(self) -> Value:
         loop = self.loop
         init = Value(loop.parameter or "carry", loop.before, loop.init)
-        return Argument.at(init, self.difference.place)
+        found, body = Argument.at(init, self.difference.place), Function.of(loop.body)
+        reads = body.reads(loop.parameter) if body and loop.parameter else []
+        unpacked = (read.parent.form for read in reads[:1])
+        targets = [form.targets[0] for form in unpacked if isinstance(form, forms.Assignment)]
+        named = Value("", None, targets[0], keys=found.keys) if targets else None
+        is_named = named and named.nearest[0] and named.nearest[0].path
+        return changed(found, alias=named.path) if named and is_named else found
 
     @cached_property
     def after(self) -> Value:
@@ -83,13 +89,15 @@ class Change:
 def carry_fixes(changes: Sequence[Change]) -> list[Candidate | None]:
     """The fixes for the first change. The best has edits if each change has its own."""
     each = [_fixes(change) for change in changes]
+    if not all(each):
+        return []
     best = together([fixes[0] for fixes in each], len(changes[0].loop.changes))
     likewise = " Likewise for the others." if len(changes) > 1 else ""
     return [changed(best, summary=best.summary + likewise), *map(as_advice, each[0][1:])]
 
 
 def _fixes(change: Change) -> list[Candidate]:
-    left, right, path = change.before.value, change.after.value, change.before.path
+    left, right, path = change.before.value, change.after.value, change.before.own_name
     before, after = traced_type(left), traced_type(right)
     if before and after:
         return (_dtype if before.shape == after.shape else _shape)(change, before, after)
@@ -112,7 +120,7 @@ def _fixes(change: Change) -> list[Candidate]:
 
 
 def _dtype(change: Change, before: ArrayType, after: ArrayType) -> list[Candidate]:
-    path, site, origins = change.before.path, change.site, change.evidence.origins
+    path, site, origins = change.before.own_name, change.site, change.evidence.origins
     if not (trees.is_numeric(before) and trees.is_numeric(after)):
         return [Candidate(f"use one kind of value for `{path}`: {before} or {after}.")]
     is_counter = before.has(np.integer) and after.has(np.floating)
@@ -135,31 +143,29 @@ def _dtype(change: Change, before: ArrayType, after: ArrayType) -> list[Candidat
 
 
 def _shape(change: Change, before: ArrayType, after: ArrayType) -> list[Candidate]:
-    path, old, new = change.before.path, before.shape, after.shape
-    if change.site and change.site.method in _JOINERS and len(old) == len(new) and old < new:
+    path, old, new = change.before.own_name, before.shape, after.shape
+    is_joined = (
+        change.site and change.site.method in _JOINERS and len(old) == len(new) and old < new
+    )
+    if is_joined and is_grown_from(change.after, change.before):
         return [_preallocate(change)]
     if differs_by_ones(before, after):
         return [change.keep(f"return `{path}` in the shape {old}. Only axes of size 1 differ.")]
-    keep = Candidate(
-        f"if it should stay {old}, correct the line of the body that changes it: "
-        "look for a missing reduction, or an operand with an extra axis."
-    )
     fits = len(old) <= len(new) and all(
         a in (1, b) for a, b in zip(old[::-1], new[::-1], strict=False)
     )
     # (n,) against (n, 1) gives (n, n), and that is the body's mistake.
     if fits and not (old and len({*new}) == 1 < len(new)):
         return [
-            change.start(f"start `{path}` in the shape {new}, to which the body broadcasts it."),
-            keep,
+            change.start(f"start `{path}` in the shape {new}, to which the body broadcasts it.")
         ]
-    return [keep, change.start(f"if the body is right, start `{path}` in the shape {new}.")]
+    return []
 
 
 def _preallocate(change: Change) -> Candidate:
     stacked = " Or return each item as the output, which `scan` stacks."
     return Candidate(
-        f"`{change.before.path}` cannot grow. Allocate it at its final size, and write into it."
+        f"`{change.before.own_name}` cannot grow. Allocate it at its final size, and write into it."
         + stacked * (change.loop.name == "scan"),
         f"buffer = {ref('jax.numpy.zeros')}(final_shape)  # before the loop\n"
         "buffer = buffer.at[i].set(item)  # in the body",
@@ -170,7 +176,7 @@ def _start_with_array(change: Change) -> Candidate:
     """A default stands for every instance, so the call that leaves the field out is given it."""
     before = change.before
     fix = change.start(
-        f"start `{before.path}` as an array, not None. If the first step is special, run it "
+        f"start `{before.own_name}` as an array, not None. If the first step is special, run it "
         "before the loop."
     )
     if not all(map(trees.is_zero, _stand_ins(change))):

@@ -17,6 +17,7 @@ from jaxexplain._evidence.results import places_of, users_site
 from jaxexplain._evidence.values import Value
 from jaxexplain._jax.control_flow import stack_of_branch_change
 from jaxexplain._libraries.lifted.loops import failed_branches
+from jaxexplain._origins.disputes import disputed_in
 from jaxexplain._rules.control._differences import (
     MAX_SHOWN,
     are_repacked,
@@ -64,7 +65,8 @@ def branch_mismatch(evidence: Evidence) -> Finding | None:
         (results[usual].part(c.place), changed(results[odd].part(c.place), value=c.right))
         for c in changes[:MAX_PATCHED]
     ]
-    culprits = [*map(Blame, pairs[0], sides(changes[0]))]
+    disputed = zip(pairs[0], sides(changes[0]), disputed_in(changes[0]), strict=True)
+    culprits = [Blame(value, what, about=about) for value, what, about in disputed]
     for change, (left, right) in zip(changes[1:MAX_SHOWN], pairs[1:], strict=False):
         what = f", but `{right.path}` is ".join(sides(change))
         culprits.append(Blame(left, what, the_rest(changes, change), is_followed=False))

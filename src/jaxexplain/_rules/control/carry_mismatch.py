@@ -11,6 +11,7 @@ from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.sharding_checks import typed_spec
 from jaxexplain._libraries.lifted.loops import Loop, failed_loop
+from jaxexplain._origins.disputes import disputed_in
 from jaxexplain._rules.control._carry_fixes import Change, carry_fixes
 from jaxexplain._rules.control._differences import MAX_SHOWN, aspects, sides, the_rest
 from jaxexplain._rules.finding import Blame, Finding, rule
@@ -68,9 +69,12 @@ def _culprits(changes: list[Change]) -> Iterator[Blame]:
     """Both sides of the first change, to be followed, and a line for each of the next few."""
     first = changes[0]
     before, after = sides(first.difference)
-    yield Blame(first.before, f"{before} going in")
-    yield Blame(first.after, f"{after} coming back")
-    for change in changes[1:MAX_SHOWN]:
+    about, others = disputed_in(first.difference), first.loop.changes[1:]
+    are_alike = {disputed_in(each) for each in others[:MAX_PATCHED]} == {about} and others[1:]
+    more = f", and {len(others):,} more differ alike" if are_alike else ""
+    yield Blame(first.before, before, about=about[0], when="going in")
+    yield Blame(first.after, after, more, about=about[1], when="coming back")
+    for change in [] if are_alike else changes[1:MAX_SHOWN]:
         before, after = sides(change.difference)
         rest = the_rest(change.loop.changes, change.difference)
         yield Blame(change.before, f"{before} going in, and {after} coming back", rest, False)

@@ -13,6 +13,8 @@ from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.control_flow import predicate_result
 from jaxexplain._libraries.lifted.frames import LIBRARIES
 from jaxexplain._libraries.lifted.loops import PARAMETERS, failed_loop, functions_given, users_call
+from jaxexplain._origins.disputes import difference
+from jaxexplain._origins.sides import DTYPE, RANK
 from jaxexplain._rules.control._body_parameters import (
     index_last,
     swapped_parameters,
@@ -106,7 +108,7 @@ def _wrong_condition(evidence: Evidence, call: Call) -> Finding | None:
     return Finding(
         f"The condition of `{call.title}` must return one boolean, and "
         f"{function_title(test.value, call.site, '`cond_fun`')} returns {sketch(value)}.",
-        [Blame(result, f"{sketch(value)}, not a scalar bool[]")],
+        [Blame(result, f"{sketch(value)}, not a scalar bool[]", about=difference(value, True))],
         fixes,
         returned,
     )
@@ -136,7 +138,9 @@ def _wrong_selector(evidence: Evidence, call: Call) -> Finding | None:
         return None
     needed = "one boolean as its predicate" if is_cond else "one integer as its index"
     message = f"`{call.title}` takes one branch for all the data, so it needs {needed}."
-    return Finding(message, [Blame(given, str(found))], fixes, site)
+    return Finding(
+        message, [Blame(given, str(found), about=RANK if found.shape else DTYPE)], fixes, site
+    )
 
 
 def _wrong_result(evidence: Evidence) -> Finding | None:

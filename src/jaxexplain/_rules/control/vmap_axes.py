@@ -9,6 +9,7 @@ from jaxexplain._edits.candidate import Candidate
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries.lifted.mapped_axes import MappedLeaf, Mapping, failed_mappings
+from jaxexplain._origins.sides import RANK, axis
 from jaxexplain._rules.control._axis_fixes import size_fixes, usual_size
 from jaxexplain._rules.control._axis_specs import malformed_in_axes, unfit_in_axes, unfit_out_axes
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
@@ -47,9 +48,9 @@ def _sizes(evidence: Evidence, mapping: Mapping) -> Finding | None:
     usual = [leaf for leaf in mapped if size is not None and leaf.size == size]
     first = odd[0]
     if first.size is None:
-        axis = _axis(evidence, first)
+        named = _axis(evidence, first)
         message = (
-            f"`{mapping.title}` goes along axis {axis} of `{first.path}`, which has no such axis."
+            f"`{mapping.title}` goes along axis {named} of `{first.path}`, which has no such axis."
         )
     else:
         others = list(dict.fromkeys(f"`{leaf.name}`" for leaf in usual))
@@ -64,7 +65,7 @@ def _sizes(evidence: Evidence, mapping: Mapping) -> Finding | None:
     is_setting = bool(usual) and type(first.root.value) is tuple
     return Finding(
         message,
-        [*_culprits(evidence, odd), *_culprits(evidence, usual)],
+        [*_culprits(evidence, odd, True), *_culprits(evidence, usual, first.size is not None)],
         size_fixes(mapping, odd, usual, size),
         first.site,
         proof=Proof.ROOT if is_setting else Proof.FAILED,
@@ -75,12 +76,14 @@ def _axis(evidence: Evidence, leaf: MappedLeaf) -> str:
     return shown(leaf.axis, evidence, max(len(leaf.shape), 1))
 
 
-def _culprits(evidence: Evidence, mapped: list[MappedLeaf]) -> Iterator[Blame]:
+def _culprits(evidence: Evidence, mapped: list[MappedLeaf], is_disputed: bool) -> Iterator[Blame]:
     for count, leaf in enumerate(mapped[:MAX_SHOWN], 1):
         size = "no" if leaf.size is None else f"size {leaf.size} on"
         more = f", and {len(mapped) - count:,} more" * (len(mapped) > count == MAX_SHOWN)
         what = f"{describe(leaf.value)}, with {size} axis {_axis(evidence, leaf)}"
-        yield Blame(leaf, what, more, count == 1)
+        about = RANK if leaf.size is None else axis(leaf.axis)
+        is_first = is_disputed and count == 1
+        yield Blame(leaf, what, more, is_first, about if is_first else None)
 
 
 def _nothing_mapped(mapping: Mapping) -> Finding | None:

@@ -11,7 +11,8 @@ from jaxexplain._edits.operations import item
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
-from jaxexplain._libraries import equinox, linen, nnx
+from jaxexplain._libraries import equinox
+from jaxexplain._libraries.flax import linen, nnx
 from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._rules.wording import counted
 from jaxexplain._source import forms

@@ -9,7 +9,7 @@ from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import item, quoted, replace
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
-from jaxexplain._libraries import linen
+from jaxexplain._libraries.flax import linen
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms

@@ -7,7 +7,7 @@ from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
-from jaxexplain._libraries import linen
+from jaxexplain._libraries.flax import linen
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site

@@ -10,7 +10,7 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.trail import origin
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries import equinox
-from jaxexplain._libraries.optimiser_updates import EXTRAS, SEARCHING, needing_params
+from jaxexplain._libraries.optax.updates import EXTRAS, SEARCHING, needing_params
 from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site

@@ -10,7 +10,8 @@ from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, insert_before, quoted, replace, set_keyword
 from jaxexplain._evidence.contract import library_callee
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._libraries import equinox, haiku, linen
+from jaxexplain._libraries import equinox, haiku
+from jaxexplain._libraries.flax import linen
 from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms

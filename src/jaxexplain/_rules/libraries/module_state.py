@@ -10,7 +10,8 @@ from jaxexplain._evidence.applications import application_of
 from jaxexplain._evidence.calls import DIFFERENTIATORS, Call
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
-from jaxexplain._libraries import equinox, haiku, linen, nnx
+from jaxexplain._libraries import equinox, haiku
+from jaxexplain._libraries.flax import linen, nnx
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.libraries import _copies
 from jaxexplain._rules.risks import WRITTEN_BACK

@@ -8,7 +8,8 @@ from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace, set_keyword
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
-from jaxexplain._libraries import equinox, hyperparameters, optimiser_updates
+from jaxexplain._libraries import equinox
+from jaxexplain._libraries.optax import hyperparameters, updates
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.risks import NO_SCHEDULE, NO_UPDATE
 from jaxexplain._rules.wording import listing
@@ -33,11 +34,11 @@ def optimiser_contract(evidence: Evidence) -> Finding | None:
 
 
 def _extra_arguments(evidence: Evidence) -> Finding | None:
-    found, site = optimiser_updates.missing_extras(evidence), evidence.site
+    found, site = updates.missing_extras(evidence), evidence.site
     if found is None or site is None or site.called is None:
         return None
     needy, names = found
-    given = ", ".join(f"{name}={optimiser_updates.EXTRAS.get(name, name)}" for name in names)
+    given = ", ".join(f"{name}={updates.EXTRAS.get(name, name)}" for name in names)
     return Finding(
         f"Optax's `{needy}` needs {listing([f'`{name}`' for name in names])} as well.",
         [Culprit(site.called.brief, "is not given " + ("them" if names[1:] else "it"))],
@@ -47,7 +48,7 @@ def _extra_arguments(evidence: Evidence) -> Finding | None:
 
 
 def _unknown_label(evidence: Evidence) -> Finding | None:
-    found = optimiser_updates.unknown_labels(evidence)
+    found = updates.unknown_labels(evidence)
     if found is None:
         return None
     places, known = found
@@ -96,7 +97,7 @@ def _gradient_of_another(evidence: Evidence) -> Finding | None:
     grads, state = (call["updates"], call["state"]) if call else (None, None)
     if not (grads and state and is_array(grads.value)):
         return None
-    return _one_array(grads, state, optimiser_updates.parameters_like(state.value))
+    return _one_array(grads, state, updates.parameters_like(state.value))
 
 
 def _train_state(evidence: Evidence) -> Finding | None:

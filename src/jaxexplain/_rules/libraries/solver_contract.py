@@ -13,7 +13,7 @@ from jaxexplain._edits.operations import append, replace, set_keyword
 from jaxexplain._evidence.contract import Contract, contract_of
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
-from jaxexplain._libraries import solvers
+from jaxexplain._libraries import diffrax
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.privacy import may_show
 from jaxexplain._source.definitions import function_definition, returns
@@ -39,7 +39,7 @@ def solver_contract(evidence: Evidence) -> Finding | None:
 
 
 def _field_result(evidence: Evidence, contract: Contract) -> Finding | None:
-    found = solvers.refused_field(evidence)
+    found = diffrax.refused_field(evidence)
     if found is None or found[2] is None:
         return None
     if next(differences(*found[1:]), None) is None and kind_of(found[2]) not in _NO_DATA:
@@ -64,7 +64,7 @@ def _field_result(evidence: Evidence, contract: Contract) -> Finding | None:
 
 
 def _too_few_steps(evidence: Evidence, contract: Contract) -> Finding | None:
-    if not solvers.ran_out_of_steps(evidence):
+    if not diffrax.ran_out_of_steps(evidence):
         return None
     given = contract["max_steps"]
     limit = given.value if given else DEFAULT_STEPS
@@ -105,7 +105,7 @@ def _too_few_steps(evidence: Evidence, contract: Contract) -> Finding | None:
 
 
 def _no_tolerances(evidence: Evidence) -> Finding | None:
-    solver = solvers.without_tolerances(evidence)
+    solver = diffrax.without_tolerances(evidence)
     if solver is None:
         return None
     name = type(solver).__name__
@@ -129,7 +129,7 @@ def _odeint(evidence: Evidence) -> Finding | None:
     if contract is None or (field := contract["func"]) is None:
         return None
     callee = callee_of(field.value)
-    if callee and solvers.takes_time_first(callee.positional):
+    if callee and diffrax.takes_time_first(callee.positional):
         first, second = callee.positional[:2]
         return Finding(
             "`odeint` calls the vector field with the state first, and then the time.",

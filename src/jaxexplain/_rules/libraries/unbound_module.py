@@ -8,7 +8,8 @@ from jaxexplain._edits.names import ref
 from jaxexplain._edits.templates import arguments_of
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
-from jaxexplain._libraries import haiku, linen
+from jaxexplain._libraries import haiku
+from jaxexplain._libraries.flax import linen
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._source.class_bodies import fields_set_in
 from jaxexplain._source.definitions import function_definition

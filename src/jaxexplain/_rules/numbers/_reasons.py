@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
-from jaxexplain._evidence.numbers.births import Birth, Reason
+from jaxexplain._numbers.births import Birth, Reason
 from jaxexplain._source import forms
 from jaxexplain._source.site import Site
 

@@ -12,11 +12,11 @@ from jaxexplain._edits.names import ref
 from jaxexplain._edits.templates import arguments_of
 from jaxexplain._evidence.calls import DIFFERENTIATORS
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.numbers.births import Birth, Place, Reason
-from jaxexplain._evidence.numbers.search import Outcome
-from jaxexplain._evidence.numbers.stopped import birth_at_the_stop
 from jaxexplain._jax.derivatives import stack_of_equation
 from jaxexplain._libraries import numpyro
+from jaxexplain._numbers.births import Birth, Place, Reason
+from jaxexplain._numbers.search import Outcome
+from jaxexplain._numbers.stopped import birth_at_the_stop
 from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._rules.numbers._reasons import account, for_slope, kind_of, remedies, steep_call
 from jaxexplain._source.instructions import first_site

@@ -8,8 +8,8 @@ from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.sizes import Alive, Made, bytes_of, largest_alive, largest_values
 from jaxexplain._jax import memory
+from jaxexplain._numbers.sizes import Alive, Made, bytes_of, largest_alive, largest_values
 from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._source import forms
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
-from jaxexplain._evidence.compilations import Change, Churn, Compiled
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._libraries.assertions import traced_too_often
+from jaxexplain._numbers.compilations import Change, Churn, Compiled
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source.definitions import function_definition

@@ -13,7 +13,8 @@ from jaxexplain._edits.tree_literals import as_tuple, more_entries
 from jaxexplain._evidence.classes.pytree_class import PytreeClass
 from jaxexplain._evidence.field_uses import concrete_use, is_changed_in_place
 from jaxexplain._evidence.mismatches import Mismatch, Side
-from jaxexplain._libraries import equinox, optimisers
+from jaxexplain._libraries import equinox
+from jaxexplain._libraries.optax import states
 from jaxexplain._rules.pytrees._field_split import quoted_names, to_data
 from jaxexplain._rules.risks import NO_UPDATE
 from jaxexplain._source.site import Site
@@ -44,7 +45,7 @@ def _one_level_down(mismatch: Mismatch) -> Candidate | None:
         if len(fitting) != 1:
             continue
         key, site = fitting[0], None if outer.keys else outer.site
-        if optimisers.is_state(outer):
+        if states.is_state(outer):
             return Candidate(
                 f"give the optimiser's `init` only the `{key}` of the tree that it gets now: that "
                 f"part has the structure of `{inner.path}`."
@@ -52,6 +53,11 @@ def _one_level_down(mismatch: Mismatch) -> Candidate | None:
         step = f"[{quoted(key.name, site)}]" if str(key).startswith("['") else str(key)
         # The trees that a library returns would still have the other structure.
         is_local = mismatch.call.package == "jax" and outer is mismatch.right
+        if site and outer.origin and outer.origin.scope != site.scope:
+            return Candidate(
+                f"`{outer.path}{key}` has the structure of `{inner.path}`. Hand over that part "
+                f"alone ({outer.origin.where}), or give `{inner.path}` the same outer level."
+            )
         summary = f"use `{outer.path}{key}`, which has the structure of `{inner.path}`."
         return Candidate(summary, edits=[append(site, step)] if site and is_local else [])
     return None
@@ -105,7 +111,7 @@ def _for_none(mismatch: Mismatch, full: Side) -> Candidate:
         function = ref("equinox.apply_updates")
         summary = f"use `{function}`, which skips the leaves that have no update."
         return Candidate(summary, edits=[replace(call.site.called, function)], check=NO_UPDATE)
-    what = "what the optimiser's `init` gets" if optimisers.is_state(full) else f"`{full.name}`"
+    what = "what the optimiser's `init` gets" if states.is_state(full) else f"`{full.name}`"
     if full.type and full.type.has(np.inexact):
         return Candidate(f"filter {what} in the same way as the other tree, which lacks this leaf.")
     inexact = ref("equinox.is_inexact_array")
@@ -114,18 +120,18 @@ def _for_none(mismatch: Mismatch, full: Side) -> Candidate:
 
 def _for_an_optimiser(mismatch: Mismatch) -> Candidate | None:
     for side, other in mismatch.either_way:
-        if optimisers.is_mask(side, mismatch):
+        if states.is_mask(side, mismatch):
             return Candidate(
                 f"build `{side.path}` from the parameters as they are now. `param_labels` and "
                 "`mask` may also be functions of the parameters.",
                 f"{_MAP}(lambda leaf: ..., {other.path})",
             )
-        if optimisers.is_state(side) and mismatch.found[0].how is How.TYPE:
+        if states.is_state(side) and mismatch.found[0].how is How.TYPE:
             return Candidate(
                 f"check what `{other.path}` is: it has to be the gradient of the tree that the "
                 "optimiser's `init` was given."
             )
-        if optimisers.is_state(side):
+        if states.is_state(side):
             return Candidate(
                 "call the optimiser's `init` on the same tree that you differentiate, and again "
                 "whenever that gains or loses entries."
@@ -133,7 +139,7 @@ def _for_an_optimiser(mismatch: Mismatch) -> Candidate | None:
     return None
 
 
-def _same_parts(mismatch: Mismatch) -> Candidate:
+def _same_parts(mismatch: Mismatch) -> Candidate | None:
     first, (left, right) = mismatch.found[0], mismatch.sides(mismatch.found[0])
     if mismatch.left.name == "example_arguments":
         return Candidate("pass arguments like those that it was lowered with, or lower it again.")
@@ -156,9 +162,7 @@ def _same_parts(mismatch: Mismatch) -> Candidate:
             "the others.",
             f"{_MAP}(lambda _: value, {left.path})",
         )
-    same = "length" if type(left.value) in (list, tuple) else "keys"
-    same = "kind of container" if first.how is How.TYPE else same
-    return Candidate(f"give both the same {same}, for example by building one from the other.")
+    return None
 
 
 def _at_each(

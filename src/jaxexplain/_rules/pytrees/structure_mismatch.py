@@ -14,6 +14,8 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.field_uses import is_used_as_index
 from jaxexplain._evidence.mismatches import Mismatch, mismatch_in
 from jaxexplain._libraries import equinox
+from jaxexplain._origins.disputes import disputed_in
+from jaxexplain._origins.sides import LENGTH
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.pytrees._field_split import quoted_names
 from jaxexplain._rules.pytrees._structure_fixes import structure_fixes
@@ -84,7 +86,10 @@ def _culprits(mismatch: Mismatch, difference: Difference) -> Iterator[Blame]:
     left, right = mismatch.sides(difference)
     fields = differing_fields(left.value, right.value) if difference.how is How.STATIC else []
     lacking = difference.only_left, difference.only_right
-    for side, other, lacks in zip((right, left), (left, right), lacking, strict=True):
+    is_first, disputed = difference is mismatch.found[0], disputed_in(difference)[::-1]
+    for side, other, lacks, about in zip(
+        (right, left), (left, right), lacking, disputed, strict=True
+    ):
         what = _node(side.value)
         if difference.how is How.STATIC and side is right:
             what += (
@@ -92,7 +97,7 @@ def _culprits(mismatch: Mismatch, difference: Difference) -> Iterator[Blame]:
             )
         elif difference.how is How.KEYS and lacks and type(side.value) not in (list, tuple):
             what = f"{with_article(type_of(side.value).__name__)} that lacks {_keys(lacks)}"
-        yield Blame(side, what, is_followed=difference is mismatch.found[0])
+        yield Blame(side, what, is_followed=is_first, about=about if is_first else None)
 
 
 def _keys(keys: tuple[Key, ...]) -> str:
@@ -116,7 +121,7 @@ def _wrong_number_of_leaves(evidence: Evidence) -> Finding | None:
         return None
     return Finding(
         f"`{treedef.written}` has room for exactly {wanted:,} leaves.",
-        [Blame(leaves)],
+        [Blame(leaves, about=LENGTH)],
         [
             Candidate(
                 "pass one value for each leaf of the tree that was flattened, in the same order."

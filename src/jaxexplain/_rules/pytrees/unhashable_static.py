@@ -11,7 +11,6 @@ from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import wrap
 from jaxexplain._evidence.calls import Call, members_of
-from jaxexplain._evidence.dependence import Flow
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.suspects import Suspect
 from jaxexplain._evidence.unhashables import Unhashable, unhashables_in
@@ -19,6 +18,7 @@ from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.pytree_errors import Complaint
 from jaxexplain._jax.transformations import wrapped_by
+from jaxexplain._origins.dependence import Flow
 from jaxexplain._rules.blame import site_of
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.pytrees._hashing_fixes import make_hashable

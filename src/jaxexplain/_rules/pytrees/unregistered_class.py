@@ -14,7 +14,7 @@ from jaxexplain._edits.operations import quoted, replace
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.opaque import is_behind_error, is_method_self, opaque_leaves
 from jaxexplain._evidence.suspects import Role, Suspect
-from jaxexplain._libraries import linen
+from jaxexplain._libraries.flax import linen
 from jaxexplain._rules.blame import blame, refusal, static_advice_note
 from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.pytrees._field_split import Split, split_of

@@ -7,7 +7,7 @@ from functools import reduce
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, atom, replace
-from jaxexplain._evidence.dependence import is_traced
+from jaxexplain._origins.dependence import is_traced
 from jaxexplain._rules.risks import joined
 from jaxexplain._rules.tracing._traced_use import TracedUse
 from jaxexplain._source import forms

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from jaxexplain._diagnosis import Culprit
+import dataclasses
+
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import Edit, replace
 from jaxexplain._evidence.applications import application_of
 from jaxexplain._evidence.calls import CONTROL_FLOW, LOOPS, Call
 from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.tracers import creation_stack
 from jaxexplain._libraries.stateful import is_in_nnx
-from jaxexplain._rules.finding import Finding, Proof
+from jaxexplain._origins.disputes import Claim
+from jaxexplain._origins.sides import KIND
+from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._rules.risks import WRITTEN_BACK
 from jaxexplain._source import forms
 from jaxexplain._source.bindings import Binding
@@ -20,7 +24,7 @@ from jaxexplain._source.definitions import function_definition
 from jaxexplain._source.operands import keywords_of
 from jaxexplain._source.site import Site
 from jaxexplain._values.kinds import describe
-from jaxexplain._values.objects import package_of
+from jaxexplain._values.objects import is_instance_of, package_of
 
 _FORMS = ("jit", "vmap", "grad", "value_and_grad", *CONTROL_FLOW)
 
@@ -36,7 +40,29 @@ def nnx_state_changed(evidence: Evidence) -> Finding | None:
     held, is_raw = next(iter(outer or names), None), call.package == "jax"
     is_jit = held and (call.name == "jit" or not is_raw)
     edits = _as_argument(call, body, outer[0].text if outer else None) if is_jit else []
-    return _finding(body, held, call.name if is_raw else None, edits)
+    found = _finding(body, held, call.name if is_raw else None, edits)
+    return _in_training_mode(evidence, found) if is_raw else found
+
+
+def _in_training_mode(evidence: Evidence, found: Finding) -> Finding:
+    """Dropout and BatchNorm change their state only while training."""
+    layers = (frame.locals.get("self") for frame in evidence.below if frame.name == "__call__")
+    layer = next(
+        (e for e in layers if is_instance_of(e, "flax.nnx.Dropout", "flax.nnx.BatchNorm")), None
+    )
+    if layer is None:
+        return found
+    called = evidence.site.called if evidence.site else None
+    own = Value("layer", layer, called) if called and called.value is layer else None
+    name = f"`{own.path}`, a {type(layer).__name__}," if own else f"Its {type(layer).__name__}"
+    model = found.culprits[0].path if found.culprits else "model"
+    evaluate = Candidate(f"unless it is being trained here, call `{model}.eval()` first.")
+    return dataclasses.replace(
+        found,
+        message=f"{found.message} {name} is in training mode, and makes that change.",
+        fixes=[evaluate, *found.fixes] if found.is_symptom else [found.fixes[0], evaluate],
+        also_disputed=[Claim(own, KIND)] if own else [],
+    )
 
 
 def nnx_state_escaped(tracer: object, by: str, bodies: list[Site]) -> Finding | None:
@@ -70,12 +96,19 @@ def _finding(body: Site, held: Site | None, raw: str | None, edits: list[Edit]) 
     return Finding(
         f"{f'`{held.text}`' if held else 'A module'} changes its state inside {function}, which "
         f"{why}. The change cannot leave the trace.",
-        [Culprit(held.text, f"is {what}, whose variables belong outside the trace")]
+        [
+            Blame(
+                Value(held.text, held.value, held),
+                what,
+                ", whose variables belong outside the trace",
+            )
+        ]
         if held
         else [],
         [Candidate(summary, edits=edits, check=WRITTEN_BACK), split],
         held,
         proof=Proof.ROOT,
+        is_symptom=not edits,  # the module may as well be in the wrong mode
     )
 
 

@@ -10,9 +10,9 @@ from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace, wrap
 from jaxexplain._evidence.calls import BRANCHINGS, Call
-from jaxexplain._evidence.dependence import Input, Sources
 from jaxexplain._evidence.suspects import Role, Suspect
 from jaxexplain._evidence.values import Value
+from jaxexplain._origins.dependence import Input, Sources
 from jaxexplain._rules import static
 from jaxexplain._rules.remedies import together
 from jaxexplain._rules.risks import FEW_VALUES

@@ -9,8 +9,8 @@ import numpy as np
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import atom, replace
-from jaxexplain._evidence.concrete_needs import Demand
 from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._origins.concrete_needs import Demand
 from jaxexplain._rules.finding import Finding
 from jaxexplain._rules.risks import IN_RANGE, joined, narrowed
 from jaxexplain._rules.tracing._traced_use import TracedUse

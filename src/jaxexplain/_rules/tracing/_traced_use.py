@@ -10,14 +10,17 @@ import numpy as np
 
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.candidate import Candidate
+from jaxexplain._evidence.applications import application_of
 from jaxexplain._evidence.calls import Call
-from jaxexplain._evidence.concrete_needs import Demand, Need, read_by_library
-from jaxexplain._evidence.dependence import Flow, Input, is_traced, tracing_call
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.replay.facts import How
 from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._jax.tracers import SUGGESTS_STATIC, tracers_in
+from jaxexplain._origins.concrete_needs import Demand, Need, read_by_library
+from jaxexplain._origins.dependence import Flow, Input, is_traced, tracing_call
+from jaxexplain._origins.disputes import Claim
+from jaxexplain._origins.sides import KIND, TRACED, Role, Side, Step
+from jaxexplain._replay.facts import How
 from jaxexplain._rules.finding import Blame, Finding, Proof
 from jaxexplain._rules.remedies import together
 from jaxexplain._rules.tracing._static_inputs import is_setting, keep_static, on_the_host
@@ -26,7 +29,7 @@ from jaxexplain._source.bindings import Binding
 from jaxexplain._source.conditions import logical_operator
 from jaxexplain._source.operands import PATHS, given_to, parts_of
 from jaxexplain._source.site import Site
-from jaxexplain._values.arrays import is_array, is_tracer
+from jaxexplain._values.arrays import array_type, is_array, is_tracer
 from jaxexplain._values.callees import callee_of
 from jaxexplain._values.kinds import describe
 from jaxexplain._values.objects import is_a
@@ -34,6 +37,7 @@ from jaxexplain._values.ownership import package_named_in
 
 MAX_CULPRITS = 3
 SAME_TYPES = "that each round keeps the shapes and dtypes, and has no side effects"
+_SPELLINGS = ("flax.nnx.jit", "flax.nnx.vmap", "equinox.filter_jit", "equinox.filter_vmap")
 _REVERSE_MODE = ("grad", "value_and_grad", "jacrev", "vjp")
 
 
@@ -65,15 +69,19 @@ class TracedUse:
         ]
         return f"`{names[0]}`" if names else "a value"
 
-    @property
-    def traced(self) -> str:
-        """`` traced by `jit` in `step` ``, or as much of that as is known."""
+    @cached_property
+    def _call(self) -> Call | None:
         held = [*tracers_in(self.demand.tracer)]
         held += (t for p in self.parts for s in _outermost_tracers(p) for t in tracers_in(s.value))
         calls = [entered.call for entered in self.sources.inputs]
         calls = [call for call in self.evidence.calls[::-1] if call in calls] + calls
         call = min(calls, key=lambda each: each.name in _REVERSE_MODE, default=None)
-        call = call or (tracing_call(self.evidence, held[0]) if held else None)
+        return call or (tracing_call(self.evidence, held[0]) if held else None)
+
+    @property
+    def traced(self) -> str:
+        """`` traced by `jit` in `step` ``, or as much of that as is known."""
+        call = self._call
         function = self.evidence.frame.name if self.evidence.frame else ""
         by = f" by {_title(call)}" if call else ""
         return f"traced{by}" + (f" in `{function}`" if function.isidentifier() else "")
@@ -107,7 +115,10 @@ class TracedUse:
 
     def ranked(self, for_data: Candidate, second: Candidate | None) -> list[Candidate | None]:
         """The fix for data first, or else the static one and then `second`."""
-        is_data = self.static is None or (self.varies and for_data.edits)
+        # A test for one value picks a mode, and a mode is a setting.
+        operators = getattr(self.evidence.site and self.evidence.site.form, "operators", None)
+        is_mode = operators in (["=="], ["!="]) and not any(map(_is_counter, self.sources.inputs))
+        is_data = self.static is None or (self.varies and for_data.edits and not is_mode)
         return [for_data, self.static] if is_data else [self.static, second]
 
     def finding(
@@ -121,7 +132,35 @@ class TracedUse:
         is_plain_error = type(self.evidence.error) in (TypeError, ValueError)
         is_inside_jax = self.demand.need is Need.SHAPE and not self.demand.is_direct
         proof = Proof.ROOT if is_plain_error or is_inside_jax else Proof.FAILED
-        return Finding(message, self._culprits(), fixes, site, [note, self._note()], proof)
+        return Finding(
+            message,
+            self._culprits(),
+            fixes,
+            site,
+            [note, self._note()],
+            proof,
+            sides=self._sides(),
+            also_disputed=self._scalars(),
+        )
+
+    def _scalars(self) -> list[Claim]:
+        """A lone number that is an array before any trace might have been one of Python's."""
+        inputs = [each for each in self.sources.inputs if not is_tracer(each.value)]
+        found = (
+            array_type(inputs[0].value) if len(inputs) == 1 and is_array(inputs[0].value) else None
+        )
+        if found is None or found.shape or not found.has(np.number):
+            return []
+        return [Claim(inputs[0].argument.part(inputs[0].place), KIND)]
+
+    def _sides(self) -> list[Side]:
+        """It ends at the transformation: where that is applied, or else where it is called."""
+        call = self._call
+        made = application_of(call, *_SPELLINGS) if call and call.package != "jax" else None
+        made = made or (application_of(call) if call and call.is_transformed else None)
+        site = made.site if made else call and call.site and (call.site.called or call.site)
+        steps = [Step(site, Role.MADE, None, TRACED)] if site else []
+        return [Side(self.subject.strip("`"), TRACED, None, None, steps)]
 
     def _note(self) -> str | None:
         data = [
@@ -188,6 +227,8 @@ def _title(call: Call) -> str:
     """`jit`, or Diffrax's `diffeqsolve`. For a method or a wrapper, only the library."""
     called = call.option("self") if call.api is UNKNOWN else call.api  # a temporary has no name
     callee = None if call.is_transformed else callee_of(called)
+    if call.package != "jax" and (made := application_of(call, *_SPELLINGS)):
+        return f"`{made.transformation.brief}`"
     if call.package == "jax" or not callee or callee.is_users:
         return f"`{call.name}`" if call.package == "jax" else call.package.capitalize()
     library = package_named_in(callee.function.__globals__).capitalize()

@@ -7,9 +7,9 @@ from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.masks import aligned, reduce_with_mask, update_with_mask
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import add_argument
-from jaxexplain._evidence.concrete_needs import SIZE_OPTIONS, Demand, Need, demand_for
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.trail import origin
+from jaxexplain._origins.concrete_needs import SIZE_OPTIONS, Demand, Need, demand_for
 from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.tracing._traced_use import TracedUse
 from jaxexplain._source import forms

@@ -7,11 +7,11 @@ from typing import Any
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.operations import insert_after
-from jaxexplain._evidence.concrete_needs import demand_of, is_after_tracing
 from jaxexplain._evidence.escapes import definitions_of, holder_of, store_into
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax import tracers
 from jaxexplain._libraries import stateful
+from jaxexplain._origins.concrete_needs import demand_of, is_after_tracing
 from jaxexplain._rules.finding import Finding, Proof, rule
 from jaxexplain._rules.functions import function_title
 from jaxexplain._rules.tracing._nnx_state import nnx_state_changed, nnx_state_escaped

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from itertools import islice
 
 import numpy as np
@@ -10,12 +11,15 @@ from jaxexplain._edits.at_updates import stores_like, updates
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace, wrap
-from jaxexplain._evidence.concrete_needs import SIZE_OPTIONS, Demand, Need, demand_for
-from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.trail import origin
+from jaxexplain._evidence.values import Value
 from jaxexplain._libraries.counterparts import ADVICE, counterpart_of, namesake_of
 from jaxexplain._libraries.substitutions import Substitution, edits_for
+from jaxexplain._origins.concrete_needs import SIZE_OPTIONS, Demand, Need, demand_for
+from jaxexplain._origins.dependence import is_traced
+from jaxexplain._origins.disputes import Claim
+from jaxexplain._origins.sides import KIND
 from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.risks import AT_UPDATE, IN_RANGE, joined, narrowed, what_is_lost
 from jaxexplain._rules.tracing._traced_use import TracedUse
@@ -156,11 +160,13 @@ def _lookup(evidence: Evidence, demand: Demand, read: Indexing) -> Finding:
     edits = [wrap(each.array, _CONVERT) for each in reads]
     lost = what_is_lost(read.array.value) if type(read.array.value) is np.ndarray else None
     check = joined(lost or narrowed(), IN_RANGE)
-    return use.finding(
+    finding = use.finding(
         f"`{read.array.brief}` is a NumPy array, and NumPy cannot index it with {use.subject}, "
         f"which is {use.traced}.",
         [Candidate("make it a JAX array first.", edits=edits, check=check)],
     )
+    table = Value(read.array.brief, read.array.value, read.array)
+    return dataclasses.replace(finding, also_disputed=[Claim(table, KIND)])
 
 
 def _store(evidence: Evidence, demand: Demand, store: Indexing) -> Finding:

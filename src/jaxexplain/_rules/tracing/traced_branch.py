@@ -9,10 +9,10 @@ from jaxexplain._edits.overlaps import apart
 from jaxexplain._edits.predicates import predicate
 from jaxexplain._edits.selections import Selection, has_singularity
 from jaxexplain._edits.traced_loops import as_jax_loop
-from jaxexplain._evidence.concrete_needs import Need, demand_for
-from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._libraries.hyperparameters import keep_hyperparameter_static
+from jaxexplain._libraries.optax.hyperparameters import keep_hyperparameter_static
+from jaxexplain._origins.concrete_needs import Need, demand_for
+from jaxexplain._origins.dependence import is_traced
 from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.risks import NO_SCHEDULE
 from jaxexplain._rules.tracing._builtin_twins import ASKING, array_form

@@ -5,10 +5,10 @@ from __future__ import annotations
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.traced_loops import as_jax_loop
-from jaxexplain._evidence.concrete_needs import Demand, Need, demand_for, is_traced_count
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax.tracers import tracers_in
-from jaxexplain._libraries.hyperparameters import keep_hyperparameter_static
+from jaxexplain._libraries.optax.hyperparameters import keep_hyperparameter_static
+from jaxexplain._origins.concrete_needs import Demand, Need, demand_for, is_traced_count
 from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.risks import NO_SCHEDULE
 from jaxexplain._rules.tracing._static_inputs import pass_python_number

@@ -9,10 +9,10 @@ from jaxexplain._edits.masks import aligned, reduce_with_mask, update_with_mask
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.overlaps import apart
 from jaxexplain._edits.windows import as_window
-from jaxexplain._evidence.concrete_needs import Demand, Need, demand_for
-from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._jax.tracers import SUGGESTS_DYNAMIC_SLICE
+from jaxexplain._origins.concrete_needs import Demand, Need, demand_for
+from jaxexplain._origins.dependence import is_traced
 from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.tracing._traced_use import TracedUse
 from jaxexplain._source import forms

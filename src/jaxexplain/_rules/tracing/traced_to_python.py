@@ -12,10 +12,10 @@ from jaxexplain._edits.operations import Edit, atom, replace
 from jaxexplain._edits.overlaps import apart
 from jaxexplain._edits.predicates import predicate
 from jaxexplain._edits.printing import as_debug_print
-from jaxexplain._evidence.concrete_needs import Need, demand_for, takes_a_size
-from jaxexplain._evidence.dependence import is_traced
 from jaxexplain._evidence.escapes import escaping_into
 from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._origins.concrete_needs import Need, demand_for, takes_a_size
+from jaxexplain._origins.dependence import is_traced
 from jaxexplain._rules.finding import Finding, rule
 from jaxexplain._rules.tracing._tables import in_table
 from jaxexplain._rules.tracing._traced_use import TracedUse

@@ -7,9 +7,9 @@ from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import replace
 from jaxexplain._edits.templates import arguments_of
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.replay.facts import How
 from jaxexplain._evidence.trail import origin
 from jaxexplain._evidence.values import Value
+from jaxexplain._replay.facts import How
 from jaxexplain._rules.missing_return import MissingReturn, missing_return
 from jaxexplain._source import forms
 from jaxexplain._source.definitions import function_definition

@@ -10,6 +10,7 @@ from jaxexplain._edits.names import ref
 from jaxexplain._evidence.calls import CONVERTERS
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
+from jaxexplain._origins.disputes import between
 from jaxexplain._rules.conversion import made_to_fit
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.values._sequences import MAX_RANK, padding, shape_of
@@ -36,7 +37,10 @@ def ragged_array(evidence: Evidence) -> Finding | None:
 
     def row(index: int, more: str = "") -> Blame:
         value = Value(f"tree {index}: {leaf}", None) if leaf else rows[index]
-        return Blame(value, f"of shape {shapes[index]}", more, is_followed=index == odd[0])
+        is_first = index == odd[0]
+        usual = next(shape for shape in shapes if shape != shapes[odd[0]])
+        about = between(shapes[index], usual) if is_first else None
+        return Blame(value, f"of shape {shapes[index]}", more, is_first, about)
 
     more = f", and {len(odd) - 3:,} more differ" if len(odd) > 3 else ""
     culprits = [row(index, more if n == 2 else "") for n, index in enumerate(odd[:3])]

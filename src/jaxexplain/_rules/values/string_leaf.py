@@ -6,10 +6,12 @@ import numpy as np
 
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
+from jaxexplain._edits.operations import add_argument
 from jaxexplain._evidence.calls import CONVERTERS
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._evidence.replay.facts import How
 from jaxexplain._evidence.suspects import Role, Suspect
+from jaxexplain._evidence.trail import origins_at
+from jaxexplain._replay.facts import How
 from jaxexplain._rules.blame import blame, refusal, static_advice_note
 from jaxexplain._rules.conversion import converted, short_name
 from jaxexplain._rules.finding import Finding, rule
@@ -55,7 +57,14 @@ def _parse(suspects: list[Suspect]) -> Candidate:
     if is_a(first.value, np.ndarray):
         return converted(suspects, summary, "{}.astype(float)", at_origin=True, check=_PARSED)
     if first.hop and (birth := first.hop.birth).how is How.FLAG:
-        return Candidate(f"give `{birth.label}` `type=float` or `type=int` in its `add_argument`.")
+        declared = first.call and first.call.site and origins_at(first.call.site)
+        site = declared.site_of(birth) if declared else None
+        default = site.argument(None, "default") if site else None
+        is_whole = first.value.isdigit() and not (default and type(default.literal) is float)
+        option = f"type={'int' if is_whole else 'float'}"
+        is_open = site and site.method == "add_argument" and not site.argument(None, "type")
+        edits = [add_argument(site, option)] if site and is_open else []
+        return Candidate(f"give `{birth.label}` `{option}`.", edits=edits, check=_PARSED)
     if first.role is Role.ELEMENT:
         return Candidate(
             summary, f"{ref('numpy.array')}({short_name(first.container)}, dtype=float)"

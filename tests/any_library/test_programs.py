@@ -1,0 +1,66 @@
+"""Each program in programs/ says on its first line what the right answer is."""
+
+from pathlib import Path
+
+import pytest
+
+FOLDER = Path(__file__).parent / "programs"
+WIDE = [pytest.mark.wide]
+
+# The cause, and what the report says.
+ANSWERS = {
+    "distrax-sample-keywords-silent": ("call-contract", "q.sample(seed=", WIDE),
+    "einops-rank-silent": ("unrecognised", "`x` gets its 2 axes from --> main.py:7", []),
+    "forgot-eval-called-leak": ("leaked-tracer", "fix: unless it is being trained here", []),
+    "optimistix-max-steps-silent": ("run-time-check", "max_steps is given as `2`", WIDE),
+    "warmup-longer-than-run-silent": ("failed-check", "needs `steps - warmup > 0`", []),
+}
+LAUNCHED = {
+    "hydra-catches-the-error": "unregistered-class",
+    "logged-then-exit": "shape-mismatch",
+    "typer-replaces-the-hook": "shape-mismatch",
+}
+
+
+def test_every_program_has_an_answer():
+    assert {path.stem for path in FOLDER.glob("*.py")} == {*ANSWERS, *LAUNCHED}
+
+
+@pytest.mark.parametrize("name", [pytest.param(n, marks=ANSWERS[n][2]) for n in ANSWERS])
+def test_a_program_gets_the_answer_on_its_first_line(name, run, failing):
+    cause, said, _ = ANSWERS[name]
+    outcome = failing(run((FOLDER / f"{name}.py").read_bytes()))
+    assert outcome.cause == cause and said in " ".join(outcome.report.split())
+
+
+@pytest.mark.wide
+@pytest.mark.parametrize("name", LAUNCHED)
+@pytest.mark.parametrize("launcher", [(), ("-m", "jaxexplain", "run")], ids=["install", "run"])
+def test_a_launcher_that_ends_the_program_gets_one_report(name, launcher, python, tmp_path):
+    start = "" if launcher else "import jaxexplain; jaxexplain.install()\n"
+    (tmp_path / "main.py").write_text(start + (FOLDER / f"{name}.py").read_text())
+    done = python(*launcher, "main.py")
+    assert (done.returncode, done.stderr.count(f"jaxexplain [{LAUNCHED[name]}]")) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "import pandas as pd\npd.DataFrame({'a': [1, 2], 'b': [1]})",
+        "np.concatenate([np.ones(2), np.ones((2, 2))])",
+        "import json\njson.loads('{')",
+        "import scipy.linalg\nscipy.linalg.inv(np.zeros((2, 2)))",
+        "import optax\nsteps = 0\noptax.cosine_decay_schedule(1.0, steps)",
+    ],
+)
+def test_a_library_that_has_none_of_jaxs_values_gets_no_report(slip, run):
+    assert run(f"x = jnp.ones(2)\n{slip}").cause is None
+
+
+def test_run_says_when_it_has_nothing_to_add(python, tmp_path):
+    (tmp_path / "main.py").write_text("import optax\noptax.cosine_decay_schedule(1.0, 0)")
+    (tmp_path / "plain.py").write_text("import jax\n{}['a']")
+    assert python("-m", "jaxexplain", "run", "main.py").stderr.endswith(
+        "nothing to add to this error.\n"
+    )
+    assert "jaxexplain:" not in python("-m", "jaxexplain", "run", "plain.py").stderr
