@@ -2,16 +2,18 @@
 
 from pathlib import Path
 
+import jax
 import pytest
 
 FOLDER = Path(__file__).parent / "programs"
 WIDE = [pytest.mark.wide]
+NOTICED = [pytest.mark.skipif(jax.__version__ == "0.4.38", reason="its NNX sees no change")]
 
 # The cause, and what the report says.
 ANSWERS = {
     "distrax-sample-keywords-silent": ("call-contract", "q.sample(seed=", WIDE),
     "einops-rank-silent": ("unrecognised", "`x` gets its 2 axes from --> main.py:7", []),
-    "forgot-eval-called-leak": ("leaked-tracer", "fix: unless it is being trained here", []),
+    "forgot-eval-called-leak": ("leaked-tracer", "fix: unless it is being trained here", NOTICED),
     "optimistix-max-steps-silent": ("run-time-check", "max_steps is given as `2`", WIDE),
     "warmup-longer-than-run-silent": ("failed-check", "needs `steps - warmup > 0`", []),
 }
