@@ -7,6 +7,8 @@ from jaxexplain._engine.investigate import rules
 
 FOLDER = Path(__file__).parents[1] / "catalogue"
 CAUSES = sorted(page.stem for page in FOLDER.glob("*.md") if page.stem != "README")
+NEED_MORE_LIBRARIES = ["keras-model"]
+PAGES = [pytest.param(c, marks=[pytest.mark.wide] * (c in NEED_MORE_LIBRARIES)) for c in CAUSES]
 HEADINGS = ["What happened", "Why JAX refuses", "Example", "Repair", "Other ways out", "Patch"]
 
 
@@ -27,7 +29,7 @@ def test_the_index_links_every_page():
     assert sorted(re.findall(r"\]\(([\w-]+)\.md\)", (FOLDER / "README.md").read_text())) == CAUSES
 
 
-@pytest.mark.parametrize("cause", CAUSES)
+@pytest.mark.parametrize("cause", PAGES)
 def test_the_example_gets_its_cause_and_the_patch_that_the_page_promises(cause, run):
     assert list(sections(cause)) == HEADINGS
     outcome = run(program(cause, "Example"), prelude="")
@@ -40,6 +42,6 @@ def test_the_example_gets_its_cause_and_the_patch_that_the_page_promises(cause, 
         assert outcome.repaired()
 
 
-@pytest.mark.parametrize("cause", CAUSES)
+@pytest.mark.parametrize("cause", PAGES)
 def test_the_repair_passes(cause, run):
     assert run(program(cause, "Repair"), prelude="").error is None

@@ -12,8 +12,12 @@ NOTICED = [pytest.mark.skipif(jax.__version__ == "0.4.38", reason="its NNX sees 
 # The cause, and what the report says.
 ANSWERS = {
     "distrax-sample-keywords-silent": ("call-contract", "q.sample(seed=", WIDE),
-    "einops-rank-silent": ("unrecognised", "`x` gets its 2 axes from --> main.py:7", []),
+    "einops-rank-silent": ("shape-mismatch", "`x` gets its 2 axes from --> main.py:7", []),
     "forgot-eval-called-leak": ("leaked-tracer", "fix: unless it is being trained here", NOTICED),
+    "keras-labels-not-one-hot": ("keras-model", "`minerals` gets its one axis from", WIDE),
+    "keras-pooled-to-nothing": ("keras-model", "gives (None, 5, 40, 1)", WIDE),
+    "keras-state-order-silent": ("keras-model", "(trainable, non_trainable, opt_vars, me", WIDE),
+    "keras-swapped-unpack-make-float": ("keras-model", "+ trainable, opt_vars = self", WIDE),
     "optimistix-max-steps-silent": ("run-time-check", "max_steps is given as `2`", WIDE),
     "warmup-longer-than-run-silent": ("failed-check", "needs `steps - warmup > 0`", []),
 }
@@ -66,3 +70,10 @@ def test_run_says_when_it_has_nothing_to_add(python, tmp_path):
         "nothing to add to this error.\n"
     )
     assert "jaxexplain:" not in python("-m", "jaxexplain", "run", "plain.py").stderr
+
+
+@pytest.mark.parametrize("use", ["sgd(w, state)", "jax.jit(sgd)(w, state)"])
+def test_a_record_of_functions_is_not_one_of_them(use, run, failing):
+    start = "import optax\nw, sgd = jnp.ones(2), optax.sgd(0.1)\nstate = sgd.init(w)\n"
+    outcome = failing(run(start + use))
+    assert "It holds `init` and `update`" in outcome.report and outcome.repaired()

@@ -42,6 +42,8 @@ def agreement(sides: Sequence[Side], evidence: Evidence) -> Candidate | None:
     if all(ways):
         return Candidate(f"make them agree: {ways[0]}, or {ways[1]}.")
     lone = [(way, other) for way, other in zip(ways, sides, strict=True) if way]
+    if any(step.role is Role.MAPPED for side in sides for step in side.steps):
+        return None  # the axis of a map may as well have been left on by mistake
     return Candidate(f"if the {lone[0][1].amount} is right, {lone[0][0]}.") if lone else None
 
 

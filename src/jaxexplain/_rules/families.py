@@ -13,5 +13,5 @@ def ruled_out(evidence: Evidence) -> Iterator[str]:
     """Few can be: a value of the wrong kind may cause an error of any other family."""
     if isinstance(evidence.error, TypeError | LookupError | AttributeError):
         yield "numbers"
-    if sys.modules.keys().isdisjoint({*BUILT_ON_JAX, "jax.experimental.ode"}):
+    if sys.modules.keys().isdisjoint({*BUILT_ON_JAX, "keras", "jax.experimental.ode"}):
         yield "libraries"

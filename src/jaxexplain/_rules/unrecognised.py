@@ -18,7 +18,7 @@ from jaxexplain._source.operands import given_to
 from jaxexplain._source.site import Site
 from jaxexplain._values.arrays import is_array
 from jaxexplain._values.kinds import Kind, holds_jax_array
-from jaxexplain._values.objects import is_a, package_of
+from jaxexplain._values.objects import is_a, is_on_jax
 from jaxexplain._values.ownership import BUILT_ON_JAX
 
 UNRECOGNISED = "unrecognised"
@@ -37,10 +37,10 @@ def unrecognised(evidence: Evidence) -> Finding | None:
     finding = bare_facts(evidence)
     if finding is None:
         return None
-    drawn = sample_site_in(evidence)
+    drawn, given = sample_site_in(evidence), [*{v.path: v for v in _given(evidence)}.values()]
     return replace(
         finding,
-        culprits=[Blame(value, remark=_parameter(value)) for value in _given(evidence)[:MAX_SHOWN]],
+        culprits=[Blame(value, remark=_parameter(value)) for value in given[:MAX_SHOWN]],
         notes=[*finding.notes, drawn and f"It is at the site '{drawn[0]}'."],
     )
 
@@ -85,7 +85,7 @@ def _given(evidence: Evidence) -> list[Value]:
 
 def _is_a_librarys(receiver: object) -> bool:
     is_instance = not (is_array(receiver) or is_a(receiver, ModuleType, type))
-    return is_instance and package_of(type(receiver)) in BUILT_ON_JAX
+    return is_instance and is_on_jax(type(receiver))
 
 
 def _tells_something(value: Value) -> bool:
@@ -129,7 +129,8 @@ def adds_to_the_traceback(evidence: Evidence, slips: Sequence[Site]) -> bool:
         return True
     if isinstance(error, TypeError | AttributeError | IndexError):
         return bool(_given(evidence))
-    if _is_deep(evidence) and evidence.raiser != "jax" and not isinstance(error, OSError):
+    is_a_refusal = _is_deep(evidence) or isinstance(error, NotImplementedError)
+    if is_a_refusal and evidence.raiser != "jax" and not isinstance(error, OSError):
         return not _has_option(evidence) or sample_site_in(evidence) is not None
     return isinstance(error, ValueError | AssertionError) and _may_be_about_arrays(evidence)
 
@@ -140,7 +141,14 @@ def _is_deep(evidence: Evidence) -> bool:
 
 
 def _may_be_about_arrays(evidence: Evidence) -> bool:
-    return not _has_option(evidence) and any(holds_jax_array(v.value) for v in _given(evidence))
+    return not _is_about_an_option(evidence) and any(
+        holds_jax_array(v.value) for v in _given(evidence)
+    )
+
+
+def _is_about_an_option(evidence: Evidence) -> bool:
+    shapes = (each.type.shape for each in _given(evidence) if each.type and each.type.shape)
+    return _has_option(evidence) and not any(str(shape) in evidence.message for shape in shapes)
 
 
 def _names_the_option(evidence: Evidence) -> bool:

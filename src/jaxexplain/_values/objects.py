@@ -16,6 +16,7 @@ from types import (
 from typing import Any
 
 from jaxexplain._guard import UNKNOWN, attempt
+from jaxexplain._values.ownership import JAX_PACKAGES, runs_on_jax
 
 _TUPLE_FIELD = type(collections.namedtuple("_", "field").field)  # type: ignore[attr-defined]
 
@@ -80,6 +81,13 @@ def package_of(cls: type) -> str:
     """The top-level package that defines a class."""
     module = attempt(vars(type)["__module__"].__get__, cls)
     return module.partition(".")[0] if type(module) is str else ""
+
+
+def is_on_jax(cls: type) -> bool:
+    """Whether a class is of a library that runs on JAX."""
+    module = sys.modules.get(vars(type)["__module__"].__get__(cls))
+    is_jaxs = package_of(cls) in JAX_PACKAGES
+    return module is not None and not is_jaxs and runs_on_jax(vars(module))
 
 
 def loaded(dotted: str) -> Any:

@@ -83,9 +83,16 @@ def runs_on_jax(namespace: Mapping[str, Any]) -> bool:
     """Whether these are the globals of JAX, or of an installed module that imports it."""
     if package_named_in(namespace) in (*JAX_PACKAGES, *BUILT_ON_JAX):
         return True
+    if package_named_in(namespace) == "keras":
+        return is_keras_on_jax()
     imported = (namespace.get(name) for name in ("jax", "jnp", "lax"))
     uses_jax = any(type(m) is ModuleType and package_named_in(vars(m)) == "jax" for m in imported)
     return uses_jax and type(file := namespace.get("__file__")) is str and is_installed(file)
+
+
+def is_keras_on_jax() -> bool:
+    settings = sys.modules.get("keras.src.backend.config")
+    return settings is not None and vars(settings).get("_BACKEND") == "jax"
 
 
 def is_standard(namespace: Mapping[str, Any]) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._values.objects import is_instance_of
 
 
 def _raised_here(evidence: Evidence) -> bool:
@@ -25,7 +24,3 @@ def has_unexpected_state(evidence: Evidence) -> bool:
 
 def makes_parameters_in_loop(evidence: Evidence) -> bool:
     return _raised_here(evidence) and evidence.below[-1].name == "assert_no_new_parameters"
-
-
-def is_transformed(value: object) -> bool:
-    return is_instance_of(value, "haiku.Transformed", "haiku.TransformedWithState")

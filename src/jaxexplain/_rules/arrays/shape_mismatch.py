@@ -19,6 +19,7 @@ from jaxexplain._origins.sides import RANK
 from jaxexplain._rules.arrays import (
     _broadcasting,
     _library_shapes,
+    _patterns,
     _products,
     _rearranging,
     _sequences,
@@ -67,6 +68,8 @@ def shape_mismatch(evidence: Evidence) -> Finding | None:
     if call is None or evidence.suspects:
         return None
     if finding := _sequences.carry(evidence) or _sequences.mask(evidence):
+        return finding
+    if finding := _patterns.pattern(evidence, call):
         return finding
     if not _is_about_shapes(evidence, call):
         return None

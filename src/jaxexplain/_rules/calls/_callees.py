@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
+from types import ModuleType
+
 from jaxexplain._diagnosis import Culprit
 from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.names import ref
 from jaxexplain._edits.operations import append, replace
 from jaxexplain._evidence.calls import DIFFERENTIATORS
+from jaxexplain._evidence.contract import library_callee
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
-from jaxexplain._libraries import equinox, haiku
+from jaxexplain._libraries import equinox
 from jaxexplain._libraries.flax import nnx
 from jaxexplain._rules.finding import Blame, Finding, Proof
+from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
 from jaxexplain._source.operands import keywords_of
 from jaxexplain._source.site import Site
 from jaxexplain._values.callees import callee_of
-from jaxexplain._values.objects import attribute, is_instance_of
+from jaxexplain._values.objects import (
+    attribute,
+    class_attribute,
+    is_a,
+    is_instance_of,
+    stored_attributes,
+)
+from jaxexplain._values.records import is_users_class
+from jaxexplain._values.signatures import accepts
 
 
 def array_class(evidence: Evidence, site: Site, called: Site) -> Finding | None:
@@ -33,18 +45,52 @@ def array_class(evidence: Evidence, site: Site, called: Site) -> Finding | None:
     )
 
 
-def transformed_pair(evidence: Evidence, site: Site, called: Site) -> Finding | None:
-    if not haiku.is_transformed(called.value):
+def bundle_of_functions(evidence: Evidence, site: Site, called: Site) -> Finding | None:
+    """A library's record of functions, such as `init` and `apply`, is taken for one of them."""
+    given = evidence.contract["fun"] if evidence.contract else None
+    bundle = given.site if given and given.site else called
+    if (
+        callable(bundle.value)
+        or is_a(bundle.value, ModuleType)
+        or is_users_class(type(bundle.value))
+    ):
         return None
-    summary = "call its `apply`."
-    check = "that the arguments start as those of `apply` do, with the parameters"
+    fields = {n: v for n, v in _fields_of(bundle.value).items() if callable(v) and n[0] != "_"}
+    form = site.form
+    if (
+        len(fields) < 2
+        or not any(map(library_callee, fields.values()))
+        or not isinstance(form, forms.Call)
+    ):
+        return None
+    # What sets it up is run once, so it is not the one that is called like a function.
+    meant = [name for name in fields if not name.startswith("init")]
+    if bundle == called and meant[1:]:
+        keywords = [name for name in form.keywords if name]
+        meant = [name for name in meant if accepts(fields[name], len(form.args), keywords)]
+    fix = Candidate(f"use the one that you mean, as `{bundle.code}.{(meant or [*fields])[0]}`.")
+    if len(meant) == 1:
+        check = f"that `{meant[0]}` is the one that you mean, and takes these arguments"
+        fix = Candidate(
+            f"use its `{meant[0]}`.",
+            f"{bundle.code}.{meant[0]}",
+            [append(bundle, f".{meant[0]}")],
+            check=check,
+        )
     return Finding(
-        f"`{called.brief}` is what `transform` returns: a pair of functions, `init` and `apply`.",
-        [Blame(Value("model", called.value, called))],
-        [Candidate(summary, f"{called.code}.apply(...)", [append(called, ".apply")], check=check)],
-        called,
+        f"`{bundle.brief}` is no function. It holds {listing([f'`{name}`' for name in fields])}.",
+        [Blame(Value("bundle", bundle.value, bundle))],
+        [fix],
+        bundle,
         proof=Proof.ROOT,
     )
+
+
+def _fields_of(record: object) -> dict[str, object]:
+    names = class_attribute(type(record), "_fields")
+    if isinstance(record, tuple) and type(names) is tuple:
+        return dict(zip(names, tuple.__iter__(record), strict=False))
+    return stored_attributes(record)
 
 
 def differentiated_by_keyword(evidence: Evidence, site: Site, called: Site) -> Finding | None:

@@ -139,8 +139,8 @@ def _callee(evidence: Evidence) -> Finding | None:
     if not (site and site.called and type(evidence.error) is TypeError):
         return None
     checks = (
-        *(_callees.array_class, _callees.transformed_pair, _callees.differentiated_by_keyword),
-        *(_callees.mapped_layer, _callees.bridged_instance),
+        *(_callees.array_class, _callees.differentiated_by_keyword),
+        *(_callees.mapped_layer, _callees.bridged_instance, _callees.bundle_of_functions),
     )
     return next(filter(None, (check(evidence, site, site.called) for check in checks)), None)
 
