@@ -52,7 +52,7 @@ class _Search:
 
     def run(self) -> list[Suspect]:
         evidence = self.evidence
-        if evidence.raised_by_user:
+        if evidence.raised_by_user or _formats(evidence.site):
             return []
         if not evidence.below and (operands := list(self._failed_operands(evidence.stack[-1]))):
             return operands
@@ -244,6 +244,11 @@ def _string_operand(frame: Frame) -> str | None:
     values = (each.value for each in operands_of(replace(site, closure=frame.locals), []))
     strings = (value for value in values if type(value) is str)
     return next((text for text in strings if spells_numbers(text) or not _builds_text(site)), None)
+
+
+def _formats(site: Site | None) -> bool:
+    is_percent = site is not None and getattr(site.form, "operator", None) == "%"
+    return bool(site and is_percent and type(operands_of(site, [])[0].value) is str)
 
 
 def _builds_text(site: Site) -> bool:

@@ -116,6 +116,9 @@ def _of_value(claim: Claim, claims: Sequence[Claim], evidence: Evidence) -> Side
     is_sound = hop and (live is UNKNOWN or not compare(hop, live).wrong)
     if hop and is_sound and (is_known(hop.fact) or not is_array(live)):
         found = _side(Lead(hop, about), claims, evidence, value)
+        if value.returned_by is not UNKNOWN and about is RANK and not value.keys:
+            returned = Step(value.trail[0].site, Role.STORED, hop, about)
+            found = replace(found, steps=[returned, *found.steps])
         if found.steps:
             return replace(found, is_divisor=claim.is_divisor, when=claim.when)
     found_type = value.type if is_array(live) else None

@@ -108,8 +108,11 @@ class Follower:
             lead = lead._replace(maker=None)
         is_like = hop.how is How.LIKE and type(hop.sources[0].fact) is type(hop.fact)
         if hop.how in SAME or is_like:
-            if aspect is Aspect.KIND and _is_stored(hop):
+            is_whole = aspect in (Aspect.KIND, Aspect.RANK)
+            if (is_whole and _is_stored(hop)) or _is_renamed(hop):
                 yield from self._step(lead, Role.STORED)
+            elif is_whole and self._is_the_result(hop):
+                yield from self._step(lead, Role.STORED, hop.sources[0])
             elif is_like and holder(hop.fact) and all(h.hop.how in SAME for h in self.way[:-1]):
                 yield from self._step(lead, Role.MADE)  # it takes its structure from another here
             yield lead._replace(hop=hop.sources[0])
@@ -146,6 +149,12 @@ class Follower:
             yield from self._of_dtype(lead, hop.fact, hop.label)
         else:
             yield from self._step(lead, Role.MADE)
+
+    def _is_the_result(self, hop: Hop) -> bool:
+        """Whether it is what a function returns that is in dispute, as it is."""
+        earlier = (each.hop for each in self.way[:-1])
+        is_first = all(each.how in SAME and each.how is not How.RETURNED for each in earlier)
+        return hop.how is How.RETURNED and is_first
 
     def _of_live(self, lead: Lead) -> Iterator[Step | Lead]:
         """The replay did not know it, and took it from a frame."""
@@ -292,6 +301,8 @@ class Follower:
         alike.sort(key=lambda each: (_is_beside(each[1].birth, lead.hop), each[2].shape != shape))
         if shape and alike and _is_elementwise(made):
             term = alike[0][1]
+            if all(each.hop.how in SAME for each in self.way[:-1]) and self.way[1:]:
+                yield from self._step(lead, Role.STORED)  # the last chance to change them
             if len(alike) < len(operands) and not _is_reduced(term, operands):  # it has the axes
                 yield from self._step(lead._replace(hop=term), Role.MADE, term.birth)
             yield lead._replace(hop=term)
@@ -353,6 +364,18 @@ def _is_stored(hop: Hop) -> bool:
     is_target = hop.how is How.NAMED and isinstance(hop.node, ast.Attribute | ast.Subscript)
     is_given = hop.how is How.PASSED and type(hop.label) is str and _is_beside(hop, hop.sources[0])
     return (is_target or is_given) and not _is_beside(hop, hop.birth)
+
+
+def _is_renamed(hop: Hop) -> bool:
+    """As in `a = b`. Without that line, a side would pass from one name to another unexplained."""
+    is_variable = hop.how is How.NAMED and isinstance(hop.node, ast.Name)
+    source = next((each for each in hop.aliases() if each.how is How.READ), None)
+    if not (is_variable and source and source.node and _is_beside(hop, source)):
+        return False
+    statement = hop.scope.source.statement_of(source.node)
+    given = statement.value if isinstance(statement, ast.Assign) else None
+    is_unpacked = hop.sources[0].how is How.PICKED and not isinstance(given, ast.Tuple)
+    return not is_unpacked and source.node in (given, *getattr(given, "elts", ()))
 
 
 def _keeping(made: Hop, wanted: Property) -> Hop | None:

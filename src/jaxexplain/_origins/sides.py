@@ -50,7 +50,7 @@ class Role(enum.Enum):
     DERIVED = "it is worked out here, from others"
     MOVED = "the axis changes its place here"
     MAPPED = "a map or a loop puts the axis on here, or takes one off"
-    STORED = "it becomes a field or an entry here"
+    STORED = "it becomes a field, an entry, a result or another variable here"
     LOST = "it comes out of something that cannot be followed, such as a file"
 
 

@@ -32,7 +32,8 @@ def trails_of(
 
     def weight(step: Step) -> tuple[bool, bool, bool]:
         return (
-            step.role in (Role.WRITTEN, Role.LOST, Role.MADE),
+            step.role in (Role.WRITTEN, Role.LOST, Role.MADE)
+            or (step.role is Role.STORED and step.is_direct),
             bool(is_changed(step)),
             step.is_direct,
         )
@@ -71,7 +72,12 @@ def _lines_of(side: Side, failing: Sequence[Site]) -> list[Step]:
     for step in side.steps:
         known = by_line.get(step.site.where)
         is_term = step.role is Role.MADE and step.property.aspect is Aspect.RANK
-        if known is None or (step.is_direct and (step.role is Role.WRITTEN or is_term)):
+        is_only_passed = known is not None and known.role is Role.STORED
+        if (
+            known is None
+            or is_only_passed
+            or (step.is_direct and (step.role is Role.WRITTEN or is_term))
+        ):
             by_line[step.site.where] = step
     return [step for where, step in by_line.items() if where not in [s.where for s in failing]]
 

@@ -56,9 +56,9 @@ def _fits(call: Site, layer: object) -> bool:
     callee, form, settings = callee_of(call.callee), call.form, settings_of(layer)
     if callee is None or not isinstance(form, forms.Call):
         return False
-    given = {callee.parameter(at): each for at, each in enumerate(form.args)}
-    written = {name: each for name, each in {**given, **form.keywords}.items() if name in settings}
-    return not any(_differs(each, settings[name]) for name, each in written.items() if name)
+    given = [(callee.parameter(at), each) for at, each in enumerate(form.args)]
+    given += [(name, each) for name, each in form.keywords.items() if name]
+    return not any(_differs(each, settings[name]) for name, each in given if name in settings)
 
 
 def _differs(written: Site, setting: object) -> bool:

@@ -125,9 +125,7 @@ def loss_targets(evidence: Evidence, call: Call) -> Finding | None:
     pairs = enumerate(zip(wanted, targets.shape, strict=False))
     at = next((at for at, (m, n) in pairs if m != n and len(wanted) == targets.rank), None)
     about = (
-        [None if targets.rank > len(wanted) else sides.axis(-1), RANK]
-        if at is None
-        else [sides.axis(at)] * 2
+        [None if targets.rank > len(wanted) else RANK, RANK] if at is None else [sides.axis(at)] * 2
     )
     return misfit(message, operands, other_loss(call, outputs, targets) or fix, about=about)
 

@@ -12,7 +12,7 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._jax.array_checks import INDEX_PARAMETERS, indexing, used_as_position
 from jaxexplain._jax.array_messages import WANTS_INTEGERS
-from jaxexplain._origins.sides import DTYPE, RANK, axis
+from jaxexplain._origins.sides import DTYPE, KIND, RANK, axis
 from jaxexplain._rules.arrays._fitting import floor_division
 from jaxexplain._rules.arrays._operands import Operand, indexed_at, mapping_round, operand
 from jaxexplain._rules.conversion import advice, code_of, rewritten
@@ -163,7 +163,7 @@ def _not_a_number(array: Operand, parts: list[Value]) -> Finding | None:
     return Finding(
         f"`{array.path}` is an array, and `{key.path}` is {describe(key.value)}. An array is "
         "indexed by position, not by name.",
-        [Blame(array), Blame(key)],
+        [Blame(array, about=KIND), Blame(key)],
         [look, Candidate("if it is a table, index it with the column's position.")],
         proof=Proof.ROOT if array.site and not array.site.function else Proof.FAILED,
     )
