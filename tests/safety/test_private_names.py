@@ -26,6 +26,7 @@ MODULES.remove("loading")  # it names nothing of JAX's
 PAGES = sorted((Path(__file__).parents[2] / "catalogue").glob("[a-z]*.md"))
 # Its thousand frames are those of any other `cond`, and take long to read so often.
 PAGES = [page for page in PAGES if page.stem != "traced-recursion"]
+PAGES = [page for page in PAGES if page.stem != "keras-model"]  # it needs more libraries
 ATTRIBUTES = {"f", "tree", "vals", "source_info", "raw_frames", "flatten_one_level_with_keys"}
 # Less exact, and still true.
 BROADER = dict.fromkeys(("method-self", "unregistered-subclass"), "unregistered-class")

@@ -13,8 +13,9 @@ import pytest
             "return twice(w)",
         ),
         ("x = jnp.ones(3)\nerror = jnp.abs(x - 1)\nerror.item()", "error = jnp.abs(x - 1)"),
+        ("f = jax.vmap(jnp.sin, in_axes=1)\nf(jnp.ones(3))", "f = jax.vmap(jnp.sin, in_axes=1)"),
     ],
-    ids=["renamed", "returned", "not reduced"],
+    ids=["renamed", "returned", "not reduced", "in_axes"],
 )
 def test_the_line_is_on_the_side(program, line, run, failing):
     shown = failing(run(program)).report.splitlines()

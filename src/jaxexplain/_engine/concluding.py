@@ -45,7 +45,8 @@ def conclude(cause: str, finding: Finding, evidence: Evidence) -> Conclusion:
         if stale := [Offer(run_again(side.stale)) for side in sides if side.stale]:
             return replace(found, offers=stale, origin=None, slips=())
         is_open = finding.is_symptom and not found.slips
-        return _without_undoing(_with_agreement(found) if is_open else found)
+        found = _with_agreement(found) if is_open else found
+        return _without_undoing(replace(found, sides=[*found.sides, *finding.further_sides]))
     return found
 
 

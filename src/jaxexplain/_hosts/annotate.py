@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -118,7 +119,7 @@ def _investigate(error: BaseException) -> Diagnosis | None:
         return None
     if _is_settled(error):
         return _recorded(error)
-    with contained():
+    with contained(), _collector_paused():
         from jaxexplain._engine.investigate import investigation
         from jaxexplain._evidence.chain import behind
         from jaxexplain._report.wording import diagnosis_of
@@ -130,6 +131,18 @@ def _investigate(error: BaseException) -> Diagnosis | None:
         with investigation(error, _is_settled) as conclusion:
             return diagnosis_of(conclusion) if conclusion else None
     return None
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A diagnosis makes enough objects to set off full collections, of all that JAX has loaded."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _attach(error: BaseException, diagnosis: Diagnosis) -> _Record:

@@ -211,7 +211,7 @@ class Follower:
         inner, is_stacked = lead._replace(hop=hop.sources[0]), hop.how is How.STACKED
         if aspect in (Aspect.RANK, Aspect.SIZE) and mapped.name:
             yield from self._step(lead, Role.MAPPED)
-            if aspect is Aspect.RANK and not lead.is_direct:
+            if aspect is Aspect.RANK and is_stacked and not lead.is_direct:
                 return
         if aspect is not Aspect.AXIS or type(at) is not int:
             yield inner._replace(
@@ -297,12 +297,12 @@ class Follower:
     def _of_rank(self, lead: Lead, array: Array, made: Computation) -> Iterator[Step | Lead]:
         shape, operands = array.type.shape, [*operands_of(made.call)]
         alike = [each for each in operands if len(each[2].shape) == len(shape)]
+        if alike and self.way[1:] and all(each.hop.how in SAME for each in self.way[:-1]):
+            yield from self._step(lead, Role.STORED)  # the last chance to change them
         # An operand that is written on the spot says less than one that has come from elsewhere.
         alike.sort(key=lambda each: (_is_beside(each[1].birth, lead.hop), each[2].shape != shape))
         if shape and alike and _is_elementwise(made):
             term = alike[0][1]
-            if all(each.hop.how in SAME for each in self.way[:-1]) and self.way[1:]:
-                yield from self._step(lead, Role.STORED)  # the last chance to change them
             if len(alike) < len(operands) and not _is_reduced(term, operands):  # it has the axes
                 yield from self._step(lead._replace(hop=term), Role.MADE, term.birth)
             yield lead._replace(hop=term)

@@ -56,6 +56,7 @@ class Finding:
     explains: Sequence[str] = ()
     check: str | None = None  # as its rule
     sides: Sequence[Side] = ()  # those that the rule has itself followed
+    further_sides: Sequence[Side] = ()  # shown after the others, and no part of the advice
     also_disputed: Sequence[Claim] = ()  # values that are in dispute, and are no culprits
     # For a rule that has itself followed the value back to `site`. No other origin is looked for.
     trail: Sequence[tuple[Site, str]] | None = None

@@ -11,6 +11,9 @@ from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries.layers import sample_site_in
+from jaxexplain._origins.disputes import Claim
+from jaxexplain._origins.sides import RANK
+from jaxexplain._replay.facts import Array
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.wording import listing
 from jaxexplain._source import forms
@@ -41,6 +44,11 @@ def unrecognised(evidence: Evidence) -> Finding | None:
     return replace(
         finding,
         culprits=[Blame(value, remark=_parameter(value)) for value in given[:MAX_SHOWN]],
+        also_disputed=[
+            Claim(each, RANK)
+            for each in _unpacked(evidence)
+            if each.hop and type(each.hop.fact) is Array
+        ],
         notes=[*finding.notes, drawn and f"It is at the site '{drawn[0]}'."],
     )
 
@@ -67,8 +75,7 @@ def _given(evidence: Evidence) -> list[Value]:
     given = [a for a in (call.arguments if call else evidence.operands) if a.site]
     if evidence.contract and evidence.contract.arguments:
         given = evidence.contract.arguments
-    if site and site.is_target and site.items and (whole := given_to(site)):
-        given = [Value(whole.brief, whole.value, whole)]
+    given = _unpacked(evidence) or given
     if site and site.owner:
         asked = evidence.error.obj if isinstance(evidence.error, AttributeError) else None
         given = [Value("self", site.owner.value if asked is None else asked, site.owner)]
@@ -81,6 +88,12 @@ def _given(evidence: Evidence) -> list[Value]:
         if owner and _is_a_librarys(owner.value)
         else given
     )
+
+
+def _unpacked(evidence: Evidence) -> list[Value]:
+    site = evidence.site
+    whole = given_to(site) if site and site.is_target and site.items else None
+    return [Value(whole.brief, whole.value, whole)] if whole else []
 
 
 def _is_a_librarys(receiver: object) -> bool:

@@ -10,6 +10,8 @@ from contextlib import ExitStack, contextmanager
 
 import jax
 
+from jaxexplain._values.objects import loaded
+
 MAX_CALLS = 1_000_000  # of Python functions: about ten times what an attention layer takes
 _SWITCHES = (
     "log_compiles",
@@ -43,6 +45,9 @@ def quietly() -> Iterator[None]:
         for name in _SWITCHES:
             if getattr(jax.config, f"jax_{name}", False):
                 stack.enter_context(getattr(jax, name)(False))
+        # JAX would tidy the traceback of each refusal, at the cost of a `stat` for every frame.
+        if callable(filtering := loaded("jax._src.config.traceback_filtering")):
+            stack.enter_context(filtering("off"))
         heard = {
             k: v for k, v in monitoring.items() if k.endswith("_listeners") and type(v) is list
         }

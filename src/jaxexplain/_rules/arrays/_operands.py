@@ -101,7 +101,7 @@ def clash(a: Shape, b: Shape) -> list[Property]:
         extra = [at for at in range(len(longer)) if longer[:at] + longer[at + 1 :] == shorter]
         last = next((size for size in shorter[::-1] if size != 1), 1)
         placed = [axis(each.index(last)) if last in each else RANK for each in (shorter, longer)]
-        both = [RANK, axis(extra[-1])] if extra else placed
+        both = [RANK, RANK if extra[1:] else axis(extra[0])] if extra else placed
         return both if a is shorter else both[::-1]
     pairs = enumerate(zip(a[::-1], b[::-1], strict=False), 1)
     return next(([axis(-at)] * 2 for at, (m, n) in pairs if m != n and 1 not in (m, n)), [RANK] * 2)

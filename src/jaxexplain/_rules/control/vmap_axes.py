@@ -9,7 +9,7 @@ from jaxexplain._edits.candidate import Candidate
 from jaxexplain._evidence.evidence import Evidence
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries.lifted.mapped_axes import MappedLeaf, Mapping, failed_mappings
-from jaxexplain._origins.sides import RANK, axis
+from jaxexplain._origins.sides import KIND, RANK, Role, Side, Step, axis
 from jaxexplain._rules.control._axis_fixes import size_fixes, usual_size
 from jaxexplain._rules.control._axis_specs import malformed_in_axes, unfit_in_axes, unfit_out_axes
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
@@ -63,12 +63,23 @@ def _sizes(evidence: Evidence, mapping: Mapping) -> Finding | None:
         )
     # Lists of numbers are another cause. A tuple of settings beside real data is not one of them.
     is_setting = bool(usual) and type(first.root.value) is tuple
+    culprits = [
+        *_culprits(evidence, odd, True),
+        *_culprits(evidence, usual, first.size is not None),
+    ]
+    written = mapping.written("in_axes")
+    sides = (
+        [Side("in_axes", KIND, None, None, [Step(written, Role.MADE, None, KIND)])]
+        if written
+        else []
+    )
     return Finding(
         message,
-        [*_culprits(evidence, odd, True), *_culprits(evidence, usual, first.size is not None)],
+        culprits,
         size_fixes(mapping, odd, usual, size),
         first.site,
         proof=Proof.ROOT if is_setting else Proof.FAILED,
+        further_sides=sides,
     )
 
 
