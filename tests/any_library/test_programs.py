@@ -77,3 +77,10 @@ def test_a_record_of_functions_is_not_one_of_them(use, run, failing):
     start = "import optax\nw, sgd = jnp.ones(2), optax.sgd(0.1)\nstate = sgd.init(w)\n"
     outcome = failing(run(start + use))
     assert "It holds `init` and `update`" in outcome.report and outcome.repaired()
+
+
+@pytest.mark.parametrize("names", ["a, b, c", "(a,)"])
+def test_a_result_that_is_miscounted_is_spelt_out(names, run, failing):
+    start = "import optax\nw, clip = jnp.ones(2), optax.clip(1.0)\n"
+    outcome = failing(run(f"{start}{names} = clip.update(w, clip.init(w))"))
+    assert "returns 2 values" in outcome.report and ", state`" in outcome.report

@@ -17,7 +17,7 @@ from jaxexplain._evidence.values import Value
 from jaxexplain._guard import UNKNOWN
 from jaxexplain._libraries.assertions import says_not_both, unbound_symbolic_axis
 from jaxexplain._libraries.layers import initialisers_in
-from jaxexplain._rules.calls import _callees, _grouping
+from jaxexplain._rules.calls import _callees, _grouping, _results
 from jaxexplain._rules.finding import Blame, Finding, Proof, rule
 from jaxexplain._rules.privacy import shown
 from jaxexplain._rules.wording import listing
@@ -41,7 +41,7 @@ def call_contract(evidence: Evidence) -> Finding | None:
         return found
     contract = evidence.contract
     if contract is None:
-        return None
+        return _results.miscounted(evidence)
     if (found := _grouping.too_many(evidence, contract)) or not evidence.below:
         return found
     checks = (

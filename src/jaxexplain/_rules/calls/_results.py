@@ -1,0 +1,53 @@
+"""What a library's function returns is unpacked into the wrong number of names."""
+
+from __future__ import annotations
+
+from jaxexplain._diagnosis import Culprit
+from jaxexplain._evidence.contract import library_callee
+from jaxexplain._evidence.evidence import Evidence
+from jaxexplain._rules.finding import Finding, Proof
+from jaxexplain._rules.wording import counted
+from jaxexplain._source.definitions import is_generator, returns
+from jaxexplain._source.operands import given_to
+from jaxexplain._source.site import Site
+from jaxexplain._source.source import Source
+from jaxexplain._values.callees import Callee
+
+
+def miscounted(evidence: Evidence) -> Finding | None:
+    site, frame = evidence.site, evidence.frame
+    is_unpacking = frame and frame.instruction == "UNPACK_SEQUENCE" and not evidence.below
+    call = given_to(site) if site and is_unpacking and type(evidence.error) is ValueError else None
+    callee = library_callee(call.callee) if call else None
+    if not (site and site.items and call and call.called and callee):
+        return None
+    # A transformation, as `value_and_grad`, changes what the function under it returns.
+    items = [] if call.called.called else _returned_by(callee)
+    if len(items) in (0, len(site.items)) or _says_too_many(evidence) != (
+        len(items) > len(site.items)
+    ):
+        return None
+    names = ", ".join(each.brief for each in items)
+    return Finding(
+        f"`{call.called.brief}` returns {counted(len(items), 'value')}, which are unpacked into "
+        f"{counted(len(site.items), 'name')}.",
+        [Culprit(call.called.brief, f"returns `{names}`")],
+        [],
+        proof=Proof.PRESENT,
+    )
+
+
+def _says_too_many(evidence: Evidence) -> bool:
+    return evidence.message.startswith("too many")
+
+
+def _returned_by(callee: Callee) -> list[Site]:
+    """The items of its last `return`, if each has as many."""
+    code = callee.function.__code__
+    source = Source.of(code.co_filename)
+    node = source.definition_of(code) if source else None
+    if source is None or node is None:
+        return []
+    definition = Site(source, node, callee.function.__globals__)
+    results = [] if is_generator(definition) else [e.items or [] for e in returns(definition)]
+    return results[-1] if len({*map(len, results)}) == 1 else []
