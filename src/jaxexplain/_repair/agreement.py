@@ -39,12 +39,8 @@ def agreement(sides: Sequence[Side], evidence: Evidence) -> Candidate | None:
     if first.is_divisor or second.is_divisor:
         return _divisible(*sorted(sides, key=lambda side: side.is_divisor))
     ways = [_way(side, other, evidence) for side, other in ((second, first), (first, second))]
-    if all(ways):
-        return Candidate(f"make them agree: {ways[0]}, or {ways[1]}.")
-    lone = [(way, other) for way, other in zip(ways, sides, strict=True) if way]
-    if any(step.role is Role.MAPPED for side in sides for step in side.steps):
-        return None  # the axis of a map may as well have been left on by mistake
-    return Candidate(f"if the {lone[0][1].amount} is right, {lone[0][0]}.") if lone else None
+    # One way alone would read as a verdict on a side, where the other was only not followed.
+    return Candidate(f"make them agree: {ways[0]}, or {ways[1]}.") if all(ways) else None
 
 
 def run_again(stale: Stale) -> Candidate:
