@@ -84,3 +84,8 @@ def test_a_result_that_is_miscounted_is_spelt_out(names, run, failing):
     start = "import optax\nw, clip = jnp.ones(2), optax.clip(1.0)\n"
     outcome = failing(run(f"{start}{names} = clip.update(w, clip.init(w))"))
     assert "returns 2 values" in outcome.report and ", state`" in outcome.report
+
+
+def test_a_product_whose_source_is_lost_is_not_said_to_broadcast(run, failing):
+    outcome = failing(run("exec('jnp.ones((2, 3)) @ jnp.ones((4, 5))')"))
+    assert "broadcast" not in outcome.report

@@ -71,6 +71,12 @@ def clashing_shapes(frames: Sequence[Frame]) -> list[tuple[int, ...]]:
     return []
 
 
+def is_contracting(frames: Sequence[Frame]) -> bool:
+    """Whether those shapes are multiplied or convolved, and not broadcast."""
+    rules = (f for f in frames[-_INNERMOST:] if f.is_jax and f.name.endswith("shape_rule"))
+    return any({"lhs", "rhs"} <= {*frame.locals} for frame in rules)
+
+
 def clashing_arrays(frames: Sequence[Frame]) -> list[Any]:
     """The live arrays that have those shapes, in the frames of the library that has called JAX."""
     callers = (frame for frame in reversed(frames) if not frame.is_jax)

@@ -10,7 +10,7 @@ from jaxexplain._edits.candidate import Candidate
 from jaxexplain._edits.templates import with_operator
 from jaxexplain._evidence.calls import Call
 from jaxexplain._evidence.evidence import Evidence
-from jaxexplain._jax.array_checks import broadcast_target, clashing_shapes, indexing
+from jaxexplain._jax.array_checks import broadcast_target, clashing_shapes, indexing, is_contracting
 from jaxexplain._origins.sides import Aspect
 from jaxexplain._rules.arrays._fitting import broadcasts, fitted, only_if_alone, transposed, turned
 from jaxexplain._rules.arrays._operands import (
@@ -36,7 +36,7 @@ def broadcasting(evidence: Evidence, call: Call) -> Finding | None:
     clashing = {_trimmed(s) for _, frames in evidence.attempts for s in clashing_shapes(frames)}
     operands = [one for one in operands_of(call)[:8] if _trimmed(one.shape) in clashing]
     pairs = [(a, b) for a, b in combinations(operands, 2) if not broadcasts(a.shape, b.shape)]
-    if not pairs:
+    if not pairs or is_contracting(evidence.below):
         return None
     a, b = pairs[0]
     sizes = zip(a.shape[::-1], b.shape[::-1], strict=False)
