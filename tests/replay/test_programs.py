@@ -10,9 +10,9 @@ FOLDER = Path(__file__).parent / "programs"
 ANSWERS = {
     "batched-solve-triangular": ("the 3 is the length of", "shape (3, 3, 3) -"),
     "del-of-a-key-ignored": ("the 2 is the last axis of `features()`", "3 items"),
-    "equinox-pool-use-ceil": ("set `in_features` to 48", "27"),
+    "equinox-pool-use-ceil": ("`in_features=48`", "27"),
     "field-counter-in-long-loop": ("the 100 is the first axis", " 14"),
-    "nnx-conv-input-dilation": ("set `in_features` to 34", " 10"),
+    "nnx-conv-input-dilation": ("`in_features=34`", " 10"),
     "store-in-branch-not-taken": ("the 8 is the first axis", " 16"),
     "vstack-of-over-64-parts": ("shape (100, 4)", "(64, 4)"),
 }

@@ -23,4 +23,6 @@ def test_the_line_is_on_the_side(program, line, run, failing):
 
 
 def test_a_format_is_not_taken_for_an_operand(run):
-    assert run("def scores():\n    return 1, jnp.ones(2)\n'%f %f' % scores()").cause != "string-leaf"
+    assert (
+        run("def scores():\n    return 1, jnp.ones(2)\n'%f %f' % scores()").cause != "string-leaf"
+    )

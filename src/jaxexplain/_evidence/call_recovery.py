@@ -206,7 +206,7 @@ def _is_users_own(call: Call, outer: Call | None) -> bool:
 
 
 def _name_of(entry: Frame) -> str:
-    name = entry.name.strip("_")
+    name = entry.name.strip("_").removeprefix("operator_")
     if entry.is_jax and name in ("map", "tree_map"):
         return "tree.map" if "tree" in entry.module else "lax.map"
     return name
