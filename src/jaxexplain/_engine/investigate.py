@@ -39,6 +39,10 @@ _ABOUT_THE_INNERMOST = (
 )
 
 
+# Any other finding outranks theirs, and the first would parse a library's source for nothing.
+_LAST_RESORTS = ("failed-check", UNRECOGNISED)
+
+
 def rules(evidence: Evidence | None = None) -> dict[str, Rule]:
     """All, or those that an error can concern. The others are not even loaded."""
     families = ruled_out(evidence) if evidence else ()
@@ -140,8 +144,8 @@ def best_finding(evidence: Evidence) -> tuple[str, Finding] | None:
 
 def findings(evidence: Evidence) -> Iterator[tuple[str, Finding]]:
     is_named = False
-    for cause, check in sorted(rules(evidence).items(), key=lambda pair: pair[0] == UNRECOGNISED):
-        if cause == UNRECOGNISED and is_named:
+    for cause, check in sorted(rules(evidence).items(), key=lambda pair: pair[0] in _LAST_RESORTS):
+        if cause in _LAST_RESORTS and is_named:
             return
         finding = None
         with contained():
